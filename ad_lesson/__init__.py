@@ -1,22 +1,31 @@
 """Automatic differentiation, and weights that sum to a constant: the code behind the course.
 
-mathematics/   what the lessons teach, in NumPy alone
-teaching/      live figures, exercises and data
-launcher/      the `ad-lesson` command
+The subject of the course, in NumPy alone:
+
+tuples.py, oscillation.py, sphere.py, simplex.py, learner.py    the core lessons: read these first
+autodiff/     forward and reverse mode, and the derivative rules
+weights/      minimize_on_simplex and fit_weights
+fitting/      fit_curve and fit_oscillation
+
+What the lessons need around it:
+
+figures/      one mechanism for sliders, and a file for each lesson
+exercises/    one checker, and a file for each lesson
+tables/       read_table
+data/         the labs' data
+launcher/     the `ad-lesson` command
 """
 
-import sys
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-from .mathematics import oscillation, simplex, sphere, tuples
-from .mathematics.autodiff import derivative, gradient, hessian, jacobian, value_and_gradient
-from .mathematics.learner import SphereLearner
-from .mathematics.solvers.least_squares import fit_weights
-from .mathematics.solvers.minimize import minimize_on_simplex
-from .mathematics.solvers.oscillation_fit import fit_oscillation
-from .teaching import exercises
+from . import exercises, oscillation, simplex, sphere, tuples
+from .autodiff import derivative, gradient, hessian, jacobian, value_and_gradient
+from .fitting import fit_oscillation
+from .learner import SphereLearner
+from .weights import fit_weights, minimize_on_simplex
 
+__version__ = "0.2.0"
 __all__ = [
     "SphereLearner",
     "derivative",
@@ -35,15 +44,14 @@ __all__ = [
     "value_and_gradient",
 ]
 
-# Short names, so that `from ad_lesson.tuples import add` works. os.path is provided the same way.
-for _name in "exercises", "oscillation", "simplex", "sphere", "tuples":
-    sys.modules[f"{__name__}.{_name}"] = globals()[_name]
+if TYPE_CHECKING:
+    from .tables import read_table
+else:
 
-
-def __getattr__(name: str) -> Any:
-    """Load matplotlib and pandas only when something asks for them."""
-    if name in ("data", "figures"):
-        return import_module(f".teaching.{name}", __name__)
-    if name == "read_table":
-        return import_module(".teaching.tables", __name__).read_table
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    def __getattr__(name: str) -> object:
+        """Load matplotlib and pandas only when something asks for them."""
+        if name in ("data", "figures"):
+            return import_module(f".{name}", __name__)
+        if name == "read_table":
+            return import_module(".tables", __name__).read_table
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -49,12 +49,12 @@ def latencies(figure: Any, presses: int = 10) -> list[float]:
 def run(quick: bool) -> None:
     table("Key press to picture", "Lesson", "Each figure's first slider", "interact")
     with tempfile.TemporaryDirectory() as scratch, start_lab(Path(scratch)) as lab:
-        usual = nbformat.read(LESSONS[0], as_version=4)
+        usual = nbformat.read(LESSONS["00_start_here"], as_version=4)
         usual.cells = [nbformat.v4.new_code_cell(THE_USUAL_WAY)]
         nbformat.write(usual, Path(scratch, "ad-lessons", "usual.ipynb"))
         with lab.open("usual.ipynb", device_scale_factor=2) as baseline:
             run_all(baseline)
-            for lesson in LESSONS[3:4] if quick else LESSONS:
+            for lesson in [LESSONS["03_damped_oscillation"]] if quick else LESSONS.values():
                 with lab.open(lesson.name, device_scale_factor=2) as page:
                     run_all(page)
                     page.wait_for_timeout(1000)

@@ -22,11 +22,11 @@ def redraw_time(slider: Any, moves: int) -> float:
 
 def run(quick: bool) -> None:
     table("Lessons", "Lesson", "Run All", "Redraw in the kernel, by slider (ms)")
-    for number, lesson in enumerate(LESSONS):
+    for name, lesson in LESSONS.items():
         client = NotebookClient(nbformat.read(lesson, as_version=4), timeout=60)
         seconds = once(partial(client.execute, stderr=subprocess.DEVNULL))
         redraws = [
             ", ".join(f"{1e3 * redraw_time(s, 5 if quick else 21):.0f}" for s in f.sliders.values())
-            for f in run_lesson(number).figures
+            for f in run_lesson(name).figures
         ]
         row(lesson.stem[:2], duration(seconds), "; ".join(redraws))

@@ -10,16 +10,11 @@ import pymanopt
 from scipy import optimize
 
 from ad_lesson import fit_weights, minimize_on_simplex, simplex
+from tools.oracles import best_by_nnls
 
 from .timing import assert_agree, duration, race, ratio, row, table
 
 TOLERANCES = [1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-10, 1e-12]
-
-
-def by_nnls(X: Any, y: Any) -> Any:
-    rows = np.vstack([X - y[:, None], np.ones(X.shape[1])])
-    u = optimize.nnls(rows, np.eye(1, len(rows), len(y))[0], maxiter=100_000)[0]
-    return u / u.sum()
 
 
 def squared_error(X: Any, y: Any) -> Any:
@@ -89,11 +84,11 @@ def compare(kind: str, n: int, quick: bool) -> None:
         fun, jac = squared_error(X, y)
         return minimize_on_simplex(fun, np.full(n, 1 / n), jac=jac).x
 
-    best = loss(by_nnls(X, y))
+    best = loss(best_by_nnls(X, y))
     allowed = best + 1e-6 * best + 1e-12 * (loss(np.ones(n)) - best)
     contenders = {"ours": lambda: fit_weights(X, y).x, "general": general}
     assert all(loss(solve()) <= allowed for solve in contenders.values())
-    contenders["nnls"] = partial(by_nnls, X, y)
+    contenders["nnls"] = partial(best_by_nnls, X, y)
     for peer in by_slsqp, by_clarabel, by_pymanopt:  # each at the loosest setting that is accurate
         for tolerance in TOLERANCES:
             if loss(peer(X, y, tolerance)) <= allowed:

@@ -9,9 +9,10 @@ dependencies:
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
   - numpy>=2.0
-  - openpyxl>=3.1
   - pandas>=2.2
   - pillow>=10.3
+  - python-calamine>=0.3
+  - scikit-learn>=1.5
   - nbval
   - pytest-timeout
   - pip

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from ad_lesson import derivative, gradient, hessian, jacobian, oscillation, sphere
-from ad_lesson.mathematics.autodiff.slopes import SLOPES
+from ad_lesson.autodiff.slopes import SLOPES
 
 EXACT = {
     **dict(add=mpmath.fadd, subtract=mpmath.fsub, multiply=mpmath.fmul, divide=mpmath.fdiv),

@@ -36,17 +36,20 @@ def press(figure, key):
 def test_it_opens_at_the_first_lesson_behind_a_token_and_shows_pictures_unrun(lab):
     assert lab.url.startswith(("http://localhost:", "http://127.0.0.1:"))
     with lab.open(None) as page:
-        assert page.evaluate("jupyterapp.shell.currentWidget.title.label") == LESSONS[0].name
+        assert (
+            page.evaluate("jupyterapp.shell.currentWidget.title.label")
+            == LESSONS["00_start_here"].name
+        )
         expect(page.locator(".jp-RenderedImage img")).to_be_visible()
     stranger = lab.browser.new_context()
     assert stranger.request.get(f"{lab.url}api/contents").status == 403
 
 
-@pytest.mark.parametrize("number", range(len(LESSONS)))
-def test_a_slider_in_each_figure_changes_the_picture(lab, number):
-    with lab.open(LESSONS[number].name) as page:
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_slider_in_each_figure_changes_the_picture(lab, lesson):
+    with lab.open(LESSONS[lesson].name) as page:
         run_all(page)
-        expect(page.locator(FIGURE)).to_have_count(len(run_lesson(number).figures))
+        expect(page.locator(FIGURE)).to_have_count(len(run_lesson(lesson).figures))
         for figure in page.locator(FIGURE).all():
             layer, handle = figure.locator(MOVING_LAYER), figure.locator(".noUi-handle").first
             before, size = layer.screenshot(), figure.bounding_box()["height"]
@@ -65,7 +68,7 @@ def test_a_slider_in_each_figure_changes_the_picture(lab, number):
 
 
 def test_play_and_reset(lab):
-    with lab.open(LESSONS[9].name) as page:
+    with lab.open(LESSONS["09_reverse_mode"].name) as page:
         run_all(page)
         figure = page.locator(FIGURE).first
         figure.locator(".widget-play button").first.click()
@@ -75,7 +78,7 @@ def test_play_and_reset(lab):
 
 
 def test_play_at_the_last_step_starts_again(lab):
-    with lab.open(LESSONS[7].name) as page:
+    with lab.open(LESSONS["07_when_angles_get_stuck"].name) as page:
         run_all(page)
         figure = page.locator(FIGURE).first
         figure.locator(".widget-play button").first.click()
@@ -85,7 +88,7 @@ def test_play_at_the_last_step_starts_again(lab):
 
 
 def test_dragging_during_run_all_is_safe_and_ends_on_the_last_value(lab):
-    with lab.open(LESSONS[4].name) as page:
+    with lab.open(LESSONS["04_gradient_descent"].name) as page:
         run_all(page, wait=False)
         figure = page.locator(FIGURE).first
         handle = figure.locator(".noUi-handle").first
@@ -100,7 +103,7 @@ def test_dragging_during_run_all_is_safe_and_ends_on_the_last_value(lab):
         expect(page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
         expect(page.locator(FIGURE)).to_have_count(2)
         expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
-        caption = run_lesson(4).figures[0].update(c=6, a=-0.2, omega=2, gamma=0)
+        caption = run_lesson("04_gradient_descent").figures[0].update(c=6, a=-0.2, omega=2, gamma=0)
         for _ in range(100):
             if caption in picture_text(figure):
                 break

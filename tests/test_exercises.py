@@ -4,18 +4,20 @@ import re
 import pytest
 
 from ad_lesson.exercises import Feedback, check
-from ad_lesson.teaching.exercises.checker import known_exercises
+from ad_lesson.exercises.checker import known_exercises
 from tools.lessons import LESSONS, cells_of, run_cells, run_lesson
 
-each_lesson = pytest.mark.parametrize("number", range(len(LESSONS)))
+each_lesson = pytest.mark.parametrize("lesson", LESSONS)
 
 
-def exercises_in(number):
+def exercises_in(lesson):
     """The name and the worked solution, by the place of the stub among the cells."""
-    cells, found = cells_of(number), {}
+    cells, found = cells_of(lesson), {}
     for i, cell in enumerate(cells):
         if name := re.search(r"^check\((\w+)\)$", cell.source, re.MULTILINE):
-            assert cells[i - 1].source.startswith(f"### Exercise {number}.{len(found) + 1}: ")
+            assert cells[i - 1].source.startswith(
+                f"### Exercise {int(lesson[:2])}.{len(found) + 1}: "
+            )
             folded = cells[i + 1].source
             assert re.findall(r"<details>\s*<summary>(\w+)", folded) == ["Hint", "Solution"]
             found[i] = name[1], re.search(r"```python\n(.*?)```", folded, re.DOTALL)[1]
@@ -31,33 +33,33 @@ def answer(name, function):
 
 
 def test_the_notebooks_hold_exactly_the_exercises_that_the_checker_knows():
-    names = [[name for name, _ in exercises_in(n).values()] for n in range(len(LESSONS))]
+    names = [[name for name, _ in exercises_in(n).values()] for n in LESSONS]
     assert sum(names, []) == list(known_exercises())
     assert len(names[0]) == 1
     assert all(3 <= len(lesson) <= 5 for lesson in names[1:])
 
 
 @each_lesson
-def test_every_stub_reads_as_not_yet_tried(number):
-    statuses = [shown.status for shown in run_lesson(number).shown if isinstance(shown, Feedback)]
-    assert statuses == ["untried"] * len(exercises_in(number))
+def test_every_stub_reads_as_not_yet_tried(lesson):
+    statuses = [shown.status for shown in run_lesson(lesson).shown if isinstance(shown, Feedback)]
+    assert statuses == ["untried"] * len(exercises_in(lesson))
 
 
 @each_lesson
-def test_every_solution_passes_in_place_and_changes_nothing_after_it(number):
-    solved = {i: f"{code}\ncheck({name})" for i, (name, code) in exercises_in(number).items()}
-    cells = enumerate(cells_of(number))
+def test_every_solution_passes_in_place_and_changes_nothing_after_it(lesson):
+    solved = {i: f"{code}\ncheck({name})" for i, (name, code) in exercises_in(lesson).items()}
+    cells = enumerate(cells_of(lesson))
     run = run_cells([solved.get(i, cell.source) for i, cell in cells if cell.cell_type == "code"])
     feedback = [shown for shown in run.shown if isinstance(shown, Feedback)]
     assert [result.passed for result in feedback] == [True] * len(solved), feedback
-    assert list(map(repr, run.figures)) == list(map(repr, run_lesson(number).figures))
+    assert list(map(repr, run.figures)) == list(map(repr, run_lesson(lesson).figures))
 
 
 @pytest.mark.parametrize("name", known_exercises())
 def test_every_known_mistake_gets_its_own_message(name):
     mistakes = known_exercises()[name].mistakes
     assert mistakes
-    for message, mistake in mistakes.items():
+    for mistake, message in mistakes:
         feedback = answer(name, mistake)
         assert (feedback.status, feedback.message) == ("wrong", message)
         assert re.fullmatch(r"input: .+\nyours: .+\nshould be: .+", feedback.evidence)
@@ -122,6 +124,6 @@ def test_a_learners_text_stays_text():
 
 def test_misuse_of_check_names_the_fix():
     with pytest.raises(TypeError, match="function itself"):
-        check((8, 12))
+        check(("08_dual_numbers", 12))
     with pytest.raises(ValueError, match="Did you mean 'cube'"):
         answer("cubed", abs)

@@ -7,7 +7,7 @@ import pytest
 from ad_lesson.launcher import command
 from tools.lessons import LESSONS, ROOT
 
-NAMES = [lesson.name for lesson in LESSONS]
+NAMES = [lesson.name for lesson in LESSONS.values()]
 
 
 def test_copying_adds_what_is_missing_and_overwrites_nothing(tmp_path, monkeypatch, capsys):
@@ -19,7 +19,7 @@ def test_copying_adds_what_is_missing_and_overwrites_nothing(tmp_path, monkeypat
     command.main(["--copy-only"])
     assert sorted(path.name for path in folder.iterdir()) == NAMES
     assert (folder / NAMES[1]).read_text() == "my work"
-    assert (folder / NAMES[2]).read_bytes() == LESSONS[2].read_bytes()
+    assert (folder / NAMES[2]).read_bytes() == LESSONS["02_chain_rule"].read_bytes()
     assert "1 added, 11 kept" in capsys.readouterr().out
 
 

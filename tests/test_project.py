@@ -1,17 +1,21 @@
 """Dependency lists, layers, links and the examples in the docs."""
 
+import ast
 import doctest
+import pkgutil
 import re
 import subprocess
 import sys
 import tomllib
+from importlib import import_module
+from importlib.util import resolve_name
 
 import pytest
 import yaml
 
 import ad_lesson
-from ad_lesson.mathematics.autodiff.linear import ARRAY_RULES
-from ad_lesson.mathematics.autodiff.slopes import SLOPES
+from ad_lesson.autodiff.linear import ARRAY_RULES
+from ad_lesson.autodiff.slopes import SLOPES
 from tools.lessons import LESSONS, ROOT, cells_of
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -38,12 +42,34 @@ def test_importing_the_package_loads_nothing_heavier_than_numpy():
     assert set(loaded) - {"numpy"} == {"ad_lesson"}
 
 
-@pytest.mark.parametrize(
-    ("layer", "above"), [("mathematics", "teaching|launcher"), ("teaching", "launcher")]
-)
-def test_imports_point_down_only(layer, above):
-    for file in (ROOT / "ad_lesson" / layer).rglob("*.py"):
-        assert not re.search(rf"^\s*(from|import) .*\b({above})\b", file.read_text("utf-8"), re.M)
+SUBJECT = ["checks", "tuples", "oscillation", "sphere", "simplex", "learner"]
+SUBJECT += ["autodiff", "weights", "fitting"]
+SUPPORT = ["figures", "exercises", "tables", "data", "launcher"]
+
+
+def imports_of(file):
+    """What a file imports: a part of the package, or another package."""
+    package = ".".join(file.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            source = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
+            for alias in node.names:
+                name = f"{resolve_name(source, package)}.{alias.name}" if source else alias.name
+                yield name.removeprefix("ad_lesson.").split(".")[0]
+
+
+def test_every_part_of_the_package_has_a_layer_and_is_the_file_that_its_name_says():
+    assert {part.name for part in pkgutil.iter_modules(ad_lesson.__path__)} == {*SUBJECT, *SUPPORT}
+    for part in SUBJECT + SUPPORT:
+        assert import_module(f"ad_lesson.{part}").__name__ == f"ad_lesson.{part}"
+
+
+@pytest.mark.parametrize("part", SUBJECT)
+def test_the_subject_of_the_course_imports_only_numpy_and_itself(part):
+    folder = ROOT / "ad_lesson"
+    files = [*folder.glob(f"{part}.py"), *folder.glob(f"{part}/**/*.py")]
+    imported = {name for file in files for name in imports_of(file)}
+    assert imported - sys.stdlib_module_names - set(SUBJECT) == {"numpy"}
 
 
 def assert_links_lead_somewhere(text, folder):
@@ -54,21 +80,24 @@ def assert_links_lead_somewhere(text, folder):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize("number", range(len(LESSONS)))
-def test_links_between_lessons(number):
-    prose = [cell.source for cell in cells_of(number) if cell.cell_type == "markdown"]
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_links_between_lessons(lesson):
+    prose = [cell.source for cell in cells_of(lesson) if cell.cell_type == "markdown"]
     assert_links_lead_somewhere("\n".join(prose), ROOT / "notebooks")
-    neighbours = [LESSONS[number - 1].name] * (number > 0) + [
-        LESSONS[(number + 1) % len(LESSONS)].name
-    ]
+    files = [path.name for path in LESSONS.values()]
+    place = list(LESSONS).index(lesson)
+    neighbours = [files[place - 1]] * (place > 0) + [files[(place + 1) % len(files)]]
     assert re.findall(r"\((\w+\.ipynb)\)", prose[-1]) == neighbours
     for said, linked in re.findall(r"\[[^\]]*?(\d\d)[^\]]*\]\((\d\d)_", "\n".join(prose)):
         assert said == linked
 
 
 def test_the_maps_list_every_lesson():
-    for text in LESSONS[0].read_text("utf-8"), (ROOT / "README.md").read_text("utf-8"):
-        assert all(lesson.name in text for lesson in LESSONS[1:])
+    for text in (
+        LESSONS["00_start_here"].read_text("utf-8"),
+        (ROOT / "README.md").read_text("utf-8"),
+    ):
+        assert all(f"{lesson}.ipynb" in text for lesson in list(LESSONS)[1:])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -80,5 +109,5 @@ def test_links_and_examples_in_the_docs(page):
 
 
 def test_the_reference_lists_every_public_name_and_rule():
-    words = set(re.findall(r"\w+", (ROOT / "docs/reference.md").read_text("utf-8")))
+    words = set(re.findall(r"\w+", " ".join(page.read_text("utf-8") for page in PAGES)))
     assert {*ad_lesson.__all__, *(rule.__name__ for rule in [*SLOPES, *ARRAY_RULES])} <= words

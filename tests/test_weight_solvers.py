@@ -7,17 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.optimize import nnls
 from scipy.special import softmax, xlogy
 
 from ad_lesson import fit_weights, minimize_on_simplex, read_table
-
-
-def best_by_nnls(X, y, total=1.0):
-    errors = total * X - y[:, None]
-    errors = errors / (np.abs(errors).max() or 1)
-    u = nnls(np.vstack([errors, np.ones(X.shape[1])]), np.eye(len(y) + 1)[-1], maxiter=100_000)[0]
-    return total * u / u.sum()
+from tools.oracles import best_by_nnls
 
 
 def assert_optimal(result, loss, best):

@@ -12,10 +12,10 @@ import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 
-from ad_lesson.teaching.figures import LiveFigure
+from ad_lesson.figures import LiveFigure
 
 ROOT = Path(__file__).parents[1]
-LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+LESSONS = {path.stem: path for path in sorted((ROOT / "notebooks").glob("*.ipynb"))}
 
 
 class Run(NamedTuple):
@@ -27,8 +27,8 @@ class Run(NamedTuple):
         return [shown for shown in self.shown if isinstance(shown, LiveFigure) and shown.sliders]
 
 
-def cells_of(number: int) -> list[Any]:
-    return nbformat.read(LESSONS[number], as_version=4).cells
+def cells_of(lesson: str) -> list[Any]:
+    return nbformat.read(LESSONS[lesson], as_version=4).cells
 
 
 def run_cells(sources: list[str]) -> Run:
@@ -49,8 +49,8 @@ def run_cells(sources: list[str]) -> Run:
 
 
 @cache
-def run_lesson(number: int) -> Run:
-    return run_cells([cell.source for cell in cells_of(number) if cell.cell_type == "code"])
+def run_lesson(lesson: str) -> Run:
+    return run_cells([cell.source for cell in cells_of(lesson) if cell.cell_type == "code"])
 
 
 def slider_values(slider: Any, count: int) -> list[Any]:

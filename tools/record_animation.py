@@ -10,7 +10,7 @@ from .browser import FIGURE, run_all, start_lab
 from .lessons import LESSONS, ROOT
 
 with tempfile.TemporaryDirectory() as scratch, start_lab(Path(scratch)) as lab:
-    with lab.open(LESSONS[3].name) as page:
+    with lab.open(LESSONS["03_damped_oscillation"].name) as page:
         run_all(page)
         figure = page.locator(FIGURE).first.locator(".widget-vbox")
         frames = []

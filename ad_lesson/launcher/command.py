@@ -8,6 +8,8 @@ from pathlib import Path
 
 from jupyterlab.labapp import LabApp
 
+from .. import __version__
+
 FIRST_LESSON = "00_start_here.ipynb"
 
 
@@ -39,7 +41,9 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[str]]:
     value_is_next = False
     for word in arguments:
         is_option = word.startswith("-")
-        is_ours = word in ("--copy-only", "--help", "-h") or not (is_option or value_is_next)
+        is_ours = word in ("--copy-only", "--version", "--help", "-h") or not (
+            is_option or value_is_next
+        )
         (ours if is_ours else jupyters).append(word)
         value_is_next = (
             is_option and not is_ours and "=" not in word and word.lstrip("-") not in LabApp.flags
@@ -57,6 +61,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument(
         "folder", metavar="FOLDER", nargs="?", default="ad-lessons", help="default: %(default)s"
     )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     parser.add_argument("--copy-only", action="store_true", help="copy, and do not open JupyterLab")
     ours, jupyters = split_arguments(sys.argv[1:] if arguments is None else arguments)
     options = parser.parse_args(ours)

@@ -1,0 +1,105 @@
+"""Learning weights through angles: lesson 06."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..checks import Floats
+from ..learner import SphereLearner
+from .controls import log_slider, replay_slider, slider
+from .live import Alert, LiveFigure
+from .style import TRUTH, WEIGHT_NAMES, WEIGHTS, WRONG, add_legend, listed, moving_line, panels
+from .triangle import BAR_PANEL, stacked_bar
+
+__all__ = ["constrained_descent", "free_against_constrained"]
+
+STEPS = 100
+
+
+def weight_lines(axes: Any, truth: ArrayLike) -> list[Any]:
+    for weight, colour in zip(np.asarray(truth), WEIGHTS):
+        axes.axhline(weight, color=colour, ls=":", lw=1)
+    lines = [moving_line(axes, color=c, label=name) for c, name in zip(WEIGHTS, WEIGHT_NAMES)]
+    axes.plot([], [], ":", color=TRUTH, lw=1, label="true weights")
+    return lines
+
+
+def constrained_descent(D: Floats, y: Floats, truth: ArrayLike) -> LiveFigure:
+    figure, (left, right) = panels(
+        dict(xlabel="step", ylabel="weight", xlim=(0, STEPS), ylim=(-0.03, 1.53)),
+        BAR_PANEL | dict(ylim=(-0.03, 1.53), title="stacked"),
+        width_ratios=[6, 1],
+        height=4,
+    )
+    lines = weight_lines(left, truth)
+    total_line = moving_line(left, color=TRUTH, lw=2, label="sum")
+    show_weights = stacked_bar(right, len(lines))
+    add_legend(figure, columns=6)
+    bend, pull = 2 * D.T @ D / len(y), 2 * y @ D / len(y)
+
+    @lru_cache(maxsize=1)
+    def run(rate: float, total: float) -> tuple[Floats, float]:
+        learner = SphereLearner(len(lines), total, rate)
+        path = [learner.weights]
+        for _ in range(STEPS):
+            path.append(learner.step(bend @ path[-1] - pull))
+        return np.array(path), learner.gap(bend @ path[-1] - pull)
+
+    def update(rate: float, total: float, step: int) -> str:
+        path, gap = run(rate, total)
+        for line, weights in zip(lines, path.T):
+            line.set_data(np.arange(step + 1), weights[: step + 1])
+        total_line.set_data(np.arange(step + 1), path[: step + 1].sum(axis=1))
+        x = path[step]
+        show_weights(x)
+        loss = np.mean((D @ x - y) ** 2)
+        state = f"Step {step}: x = {listed(x)}, sum = {x.sum():.3f}, E = {loss:.4f}"
+        moves = np.diff(path[-20:], axis=0)
+        if np.sum(moves[1:] * moves[:-1], axis=1).min() < -1e-8:
+            return Alert(
+                f"{state}\nNot converging: the steps overshoot. Every one is feasible still."
+            )
+        return f"{state}\n" + (
+            "Converged." if gap < 0.01 else f"Crawling: not there in {STEPS} steps."
+        )
+
+    return LiveFigure(
+        figure,
+        update,
+        rate=log_slider("learning rate", 0.1, 0.001, 10),
+        total=slider("total k", 1, 0.2, 1.5, 0.02),
+        step=replay_slider(STEPS),
+    )
+
+
+def free_against_constrained(
+    free: ArrayLike, constrained: ArrayLike, truth: ArrayLike
+) -> LiveFigure:
+    """Replay two runs, each given as the list of its weights at every step."""
+    runs = np.array([free, constrained])
+    steps = runs.shape[1] - 1
+    limits = min(runs.min(), 0) - 0.08, runs.max() + 0.08
+    panel = dict(xlabel="step", xlim=(0, steps), ylim=limits)
+    figure, row = panels(
+        panel | dict(title="descent on the weights", ylabel="weight"),
+        panel | dict(title="descent on the angles"),
+    )
+    lines = [weight_lines(axes, truth) for axes in row]
+    for axes in row:
+        axes.axhspan(limits[0], 0, color=WRONG, alpha=0.12, lw=0, label="negative")
+    add_legend(figure, columns=6)
+
+    def update(percent: int) -> str:
+        step = percent * steps // 100
+        shown = np.linspace(0, step, 200).astype(int)
+        for run, its_lines in zip(runs, lines):
+            for line, weights in zip(its_lines, run.T):
+                line.set_data(shown, weights[shown])
+        return "\n".join(
+            f"Step {step} on the {name}: {listed(x)}, sum = {x.sum():.3f}"
+            for name, x in zip(["weights", "angles"], runs[:, step])
+        )
+
+    return LiveFigure(figure, update, percent=replay_slider(100, label="% of the run"))

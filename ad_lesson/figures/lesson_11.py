@@ -1,0 +1,135 @@
+"""Weights in a photograph and in share prices: lesson 11."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from PIL import Image
+
+from ..checks import Floats
+from ..weights import fit_weights
+from .controls import count_slider, slider
+from .live import LiveFigure
+from .style import DATA, TRUTH, VALUE, WRONG, add_legend, listed, moving_line, panels
+
+__all__ = ["grey_mixer", "index_tracking", "shake_recovery"]
+
+
+def picture(axes: Any, pixels: Floats, **look: Any) -> Any:
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set_visible(True)
+    return axes.imshow(pixels, interpolation="none", **look)
+
+
+def signed_colours(limit: float) -> dict[str, Any]:
+    colours = LinearSegmentedColormap.from_list("signed", [WRONG, "white", VALUE], N=255)
+    return dict(cmap=colours, vmin=-limit, vmax=limit)
+
+
+def grey_mixer(photo: Image.Image) -> LiveFigure:
+    small = photo.convert("RGB")
+    small.thumbnail((150, 150))
+    colour, grey = np.asarray(small, float), np.asarray(small.convert("L"), float)
+    figure, row = panels(
+        *(
+            dict(title=title)
+            for title in ("colour", "Pillow's grey", "your mix", "yours − Pillow's")
+        ),
+        height=3.3,
+    )
+    picture(row[0], np.asarray(photo))
+    picture(row[1], np.asarray(photo.convert("L")), cmap="gray", vmin=0, vmax=255)
+    mixed = picture(row[2], grey, cmap="gray", vmin=0, vmax=255, animated=True)
+    misses = picture(row[3], grey, animated=True, **signed_colours(30))
+
+    def update(red: float, green: float) -> str:
+        weights = np.array([red, (1 - red) * green, (1 - red) * (1 - green)])
+        mix = colour @ weights
+        mixed.set_data(mix)
+        misses.set_data(mix - grey)
+        return (
+            f"Red, green, blue = {listed(weights)}. RMS error: "
+            f"{np.sqrt(np.mean((mix - grey) ** 2)):.2f} grey levels of 255.\n"
+            "In the last panel, blue is too bright and orange is too dark."
+        )
+
+    return LiveFigure(
+        figure,
+        update,
+        red=slider("red", 0.6, 0, 1, 0.01),
+        green=slider("green of the rest", 0.3, 0, 1, 0.01),
+    )
+
+
+def shake_recovery(patches: Floats, blurred: Floats, kernel: Floats) -> LiveFigure:
+    """Each row of `patches` is the sharp neighbourhood of one pixel of `blurred`."""
+    figure, row = panels(
+        *(dict(title=title) for title in ("true kernel", "unconstrained", "constrained")),
+        height=3.4,
+    )
+    look = signed_colours(1.2 * kernel.max())
+    scale = figure.colorbar(picture(row[0], kernel, **look), ax=row, shrink=0.8, label="weight")
+    scale.outline.set_visible(False)
+    images = [picture(axes, kernel, animated=True, **look) for axes in row[1:]]
+
+    @cache
+    def fits(pixels: int) -> tuple[Any, Floats]:
+        X, y = patches[:pixels], blurred[:pixels]
+        return np.linalg.solve(X.T @ X, y @ X), fit_weights(X, y).x
+
+    def update(pixels: int) -> str:
+        reports = []
+        for image, name, x in zip(images, ("Unconstrained", "Constrained"), fits(pixels)):
+            image.set_data(x.reshape(kernel.shape))
+            error = np.linalg.norm(x - kernel.ravel()) / np.linalg.norm(kernel)
+            reports.append(
+                f"{name}, {pixels} pixels: off by {error:.0%}, {np.sum(x < 0)} negative weights"
+            )
+        return "\n".join(reports)
+
+    control = count_slider("pixels used", 300, 240, len(blurred))
+    control.step = 20
+    for pixels in range(control.min, control.max + 1, control.step):
+        fits(pixels)  # now, because NumPy's threads would take the browser's cores during a drag
+    return LiveFigure(figure, update, pixels=control)
+
+
+def index_tracking(returns: Any, index: str) -> LiveFigure:
+    """`returns` has a row per month, and a column for each share and for the `index`."""
+    shares, target = returns.drop(columns=index), returns[index].to_numpy()
+    X, years = shares.to_numpy(), returns.index.year.to_numpy()
+    when = years + returns.index.month.to_numpy() / 12
+    figure, (chart, bars) = panels(
+        dict(xlabel="year", ylabel="value, relative to the split", yscale="log")
+        | dict(xlim=(when[0], when[-1]), ylim=(0.04, 20), xticks=range(2006, 2023, 4)),
+        dict(xlabel="weight", xlim=(0, 0.6)),
+        width_ratios=[5, 2],
+    )
+    chart.yaxis.set_major_formatter("{x:g}")
+    split = moving_line(chart, ":", color=DATA, label="split: fitted left, held out right")
+    goal = moving_line(chart, color=TRUTH, lw=1.2, label=index)
+    mine = moving_line(chart, color=VALUE, label="the mix")
+    blocks = bars.barh(list(shares.columns), 0, color=VALUE, animated=True)
+    add_legend(figure)
+
+    def update(year: int) -> str:
+        seen = years < year
+        weights = fit_weights(X[seen], target[seen]).x
+        for block, weight in zip(blocks, weights):
+            block.set_width(weight)
+        for line, monthly in (goal, target), (mine, X @ weights):
+            value = np.cumprod(1 + monthly)
+            line.set_data(when, value / value[seen][-1])
+        split.set_data([year, year], chart.get_ylim())
+
+        def miss(mix: Floats, months: Any) -> str:
+            return f"{np.sqrt(np.mean((mix - target)[months] ** 2)):.2%}"
+
+        return (
+            f"RMS miss per month: {miss(X @ weights, seen)} before {year}, "
+            f"{miss(X @ weights, ~seen)} held out.\n"
+            f"Equal weights, on the same held-out months: {miss(X.mean(axis=1), ~seen)}."
+        )
+
+    return LiveFigure(figure, update, year=count_slider("hold out from", 2015, 2006, 2021))

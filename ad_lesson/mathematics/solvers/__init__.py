@@ -1,1 +1,0 @@
-"""Solvers for the two problems of the course: constrained weights, and an oscillation."""

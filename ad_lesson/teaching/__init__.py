@@ -1,1 +1,0 @@
-"""Figures, exercises and data for the lessons."""

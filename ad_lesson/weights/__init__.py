@@ -1,0 +1,6 @@
+"""Solvers for weights that are never negative and have a fixed total: lessons 07 and 11."""
+
+from .least_squares import fit_weights
+from .minimize import minimize_on_simplex
+
+__all__ = ["fit_weights", "minimize_on_simplex"]

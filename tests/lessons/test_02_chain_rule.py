@@ -1,0 +1,22 @@
+import numpy as np
+from numpy.testing import assert_allclose
+
+from ad_lesson import tuples
+
+from .helpers import assert_same_as_package, numbers, sweep
+
+LESSON = "02_chain_rule"
+
+
+def check_chain(figure, names, x):
+    local = [2 * x, np.cos(x * x), np.exp(np.sin(x * x))]
+    assert_allclose(numbers(figure), [*local, np.prod(local), local[2], np.prod(local)], atol=6e-4)
+
+
+def test_the_figures_over_each_sliders_range():
+    sweep(LESSON, check_chain)
+
+
+def test_what_the_cells_spell_out_agrees_with_the_package():
+    for name in "sin", "exp":
+        assert_same_as_package(LESSON, getattr(tuples, name), (1.3, -0.7))
