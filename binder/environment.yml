@@ -5,9 +5,12 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - ipykernel>=7.1
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
+  - nbconvert-core>=7.16.6
+  - nh3>=0.3
   - numpy>=2.0
   - pandas>=2.2
   - pillow>=10.3

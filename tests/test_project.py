@@ -12,6 +12,7 @@ from importlib.util import resolve_name
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 import ad_lesson
 from ad_lesson.autodiff.linear import ARRAY_RULES
@@ -27,10 +28,28 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 def test_the_dependency_lists_agree(file, project):
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     python, *packages, pip, from_pip = yaml.safe_load((ROOT / file).read_text())["dependencies"]
-    packages = {package.replace("-base", "") for package in packages}
+    packages = {re.sub("-base|-core", "", package) for package in packages}
+    test_tools = set(listed["optional-dependencies"]["test"])
     assert re.fullmatch(r"python=3\.1[1-9]", python)  # the only form that Binder understands
-    assert packages - set(listed["optional-dependencies"]["test"]) == set(listed["dependencies"])
+    # Only pip has to accept Colab's older versions, and conda-forge has no math-core.
+    assert packages - test_tools - set(listed["dependencies"]) == {
+        "ipykernel>=7.1",
+        "ipywidgets>=8.1",
+    }
+    others = {Requirement(package).name for package in set(listed["dependencies"]) - packages}
+    assert others == {"ipykernel", "ipywidgets", "math-core"}
     assert (pip, from_pip) == ("pip", {"pip": [f"-e {project}"]})
+
+
+def test_pip_accepts_colabs_versions_and_refuses_ipykernel_7_0():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    allowed = {needed.name: needed.specifier for needed in map(Requirement, listed)}
+    # From pip-freeze.txt in googlecolab/backend-info.
+    colab = """ipykernel==6.17.1 ipywidgets==7.7.1 matplotlib==3.10.0 nbconvert==7.17.2 nh3==0.3.7
+        numpy==2.1.3 pandas==2.2.3 pillow==11.3.0 scikit-learn==1.6.1"""
+    for name, version in (pin.split("==") for pin in colab.split()):
+        assert version in allowed[name]
+    assert "7.0.1" not in allowed["ipykernel"]
 
 
 def test_importing_the_package_loads_nothing_heavier_than_numpy():
