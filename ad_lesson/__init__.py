@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING
 
 from . import exercises, oscillation, simplex, sphere, tuples
 from .autodiff import derivative, gradient, hessian, jacobian, value_and_gradient
-from .fitting import fit_oscillation
+from .fitting import fit_curve, fit_oscillation
 from .learner import SphereLearner
 from .weights import fit_weights, minimize_on_simplex
 
@@ -30,6 +30,7 @@ __all__ = [
     "SphereLearner",
     "derivative",
     "exercises",
+    "fit_curve",
     "fit_oscillation",
     "fit_weights",
     "gradient",
