@@ -1,120 +1,97 @@
-"""From columns of text to numbers and dates, refusing whatever could be read in two ways."""
+"""From columns of cells to numbers, times and text. Whatever could be read two ways is refused."""
 
 import re
-import unicodedata
+from collections.abc import Iterable
+from itertools import chain
+from typing import Literal
 
+import numpy as np
 import pandas as pd
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "—"}
-SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
-UNIT = r"(?:[kcmµu]?(?:s|m|g|V|A|N|Hz|Pa)|sec|min|h|rad|deg|°C?|[%$€£¥円])(?:[/^²].*)?"
-MONTH = r"(?:\d{1,2}|[A-Za-z]{3,9})"
-DATE = re.compile(
-    rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]{MONTH}[-/. ]\d\d(?:\d\d)?"
-    r"|[A-Za-z]{3,9} \d\d?,? \d{4})(?:[ T]\d\d?:\d.*)?"
-)
+from .cells import Cell, decimal_mark, is_gap, is_number, parse_number
+from .times import MONTH_NUMBER, are_labels, is_time, to_times
+
+CELLS_INSPECTED = 60
 
 
-def _number_pattern(decimal: str) -> str:
-    point, group = (r"\.", ",") if decimal == "." else (",", r"\.")
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group}'{SPACES}]\d{{3}})+)"
-    return rf"[-+−]?(?:(?:{whole}(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?|[Ii]nf)"
-
-
-NUMBER = {decimal: re.compile(_number_pattern(decimal)) for decimal in ".,"}
-
-
-def is_number(cell: str) -> bool:
-    cell = unicodedata.normalize("NFKC", cell)  # Japanese keyboards type １．５ for 1.5
-    return not DATE.fullmatch(cell) and any(form.fullmatch(cell) for form in NUMBER.values())
-
-
-def _has_unit(cell: str) -> bool:
-    """A column such as 3.5 kg or $12 is meant as numbers, so it must not pass as text."""
-    return re.fullmatch(rf"[$€£¥] ?-?[\d.,]+|-?[\d.,]+(?: {UNIT}| ?[%€円°])", cell) is not None
+def kind_of(cells: Iterable[Cell]) -> Literal["numbers", "times", "text"]:
+    """What at least half of the cells are, gaps aside."""
+    filled = [cell for cell in cells if not is_gap(cell)]
+    texts = [cell.strip() for cell in filled if isinstance(cell, str)]
+    if 2 * sum(map(is_number, filled)) >= len(filled):
+        months = all(re.fullmatch(r"(0[1-9]|1[0-2])\.(19|20)\d\d", str(cell)) for cell in filled)
+        return "times" if months and any(text[0] == "0" for text in texts) else "numbers"
+    return "times" if 2 * sum(map(is_time, texts)) >= len(filled) else "text"
 
 
 def convert_columns(
-    body: pd.DataFrame, separator: str, decimal: str | None, dayfirst: bool | None
-) -> pd.DataFrame:
-    numbers, others = {}, {}
-    for name, column in body.items():
-        present = column[~column.str.lower().isin(MISSING)]
-        sample = present.iloc[:: len(present) // 100 + 1].tolist()
-        if 2 * sum(is_number(cell) or _has_unit(cell) for cell in sample) >= len(sample):
-            numbers[name] = present
-        elif 2 * sum(DATE.fullmatch(cell) is not None for cell in sample) >= len(sample):
-            others[name] = _to_dates(present, dayfirst)
+    columns: dict[str, pd.Series], decimal: str | None, orders: list[str]
+) -> tuple[dict[str, pd.Series], dict[str, str]]:
+    """The converted columns, and the units that stood in their cells."""
+    converted, numbers, units = {}, {}, {}
+    for name, column in columns.items():
+        if column.dtype.kind in "iuf":
+            converted[name] = column.astype(float)
+            continue
+        cells = column.dropna().rename(name).astype(object)
+        sample = cells.iloc[:: len(cells) // CELLS_INSPECTED + 1 | 1].tolist()
+        kind = kind_of(sample)
+        if kind == "text" and (unit := _shared_unit(sample)):
+            kind, units[name] = "numbers", unit
+            cells = cells.astype(str).str.strip().str.removesuffix(" " + unit)
+        if kind == "numbers":
+            numbers[name] = cells
+        elif kind == "times" and not are_labels([str(c).strip() for c in cells.iloc[:1000]]):
+            converted[name] = _without_gaps_to_times(cells, orders)
         else:
-            others[name] = column[column != ""]
-    decimal = decimal or _find_decimal(list(numbers.values()), separator)
-    converted = others | {name: _to_numbers(cells, decimal) for name, cells in numbers.items()}
-    return pd.DataFrame(converted, index=body.index, columns=body.columns)
+            converted[name] = cells.astype(str).str.strip()
+    decimal = decimal or decimal_mark(chain(*numbers.values()))
+    for name, cells in numbers.items():
+        converted[name], symbol = _to_numbers(cells, decimal)
+        if symbol:
+            units[name] = symbol
+    return {name: converted[name] for name in columns}, units
 
 
-def _find_decimal(columns: list[pd.Series], separator: str) -> str:
-    """A cell such as 0,5 or 12.25 settles it. 1,250 alone could be either."""
-    doubt = None
-    for column in columns:
-        for line, cell in column.items():
-            if "." in cell or "," in cell:
-                fits = [decimal for decimal, form in NUMBER.items() if form.fullmatch(cell)]
-                if len(fits) == 1:
-                    return fits[0]
-                if fits and ("," in cell or separator == ";"):
-                    doubt = doubt or f"Line {line} has {cell!r}"
-    if doubt:
-        raise ValueError(
-            f"{doubt}, and no cell shows whether that marks decimals or thousands. "
-            "Name the decimal mark: decimal=',' or decimal='.'."
-        )
-    return "."
+def _shared_unit(cells: list[Cell]) -> str:
+    """The "kg" of cells such as "3.5 kg", if all of them have it."""
+    parts = [str(cell).strip().rpartition(" ") for cell in cells if not is_gap(cell)]
+    unit = parts[0][2]
+    shared = all(is_number(number) and word == unit for number, _, word in parts)
+    return unit if shared and unit.lower() not in MONTH_NUMBER else ""
 
 
-def _to_numbers(cells: pd.Series, decimal: str) -> pd.Series:
-    text = "\n".join(cells.tolist())
-    if re.search(rf"[^-+0-9{decimal}eE\n]", text) is None:  # nothing to tidy: the quick way
-        try:
-            values = text.replace(",", ".").split()
-            return pd.Series(list(map(float, values)), cells.index, dtype=float)
-        except ValueError:
-            pass
-    cells = cells.str.normalize("NFKC")
-    if (wrong := ~cells.str.fullmatch(NUMBER[decimal].pattern)).any():
-        line = wrong.idxmax()
-        raise ValueError(
-            f"Line {line} has {cells[line]!r} in the column {cells.name!r}, which holds numbers "
-            f"with the decimal mark {decimal!r}. Leave only the number, or delete the line."
-        )
-    tidy = cells.str.replace("−", "-").str.replace(rf"[^-+\w{decimal}]", "", regex=True)
-    return tidy.str.replace(",", ".").astype(float)
+def _without_gaps_to_times(cells: pd.Series, orders: list[str]) -> pd.Series:
+    try:
+        return to_times(cells, orders)
+    except ValueError:  # looking for gaps costs more than parsing, so it is done only now
+        gaps = cells.map(is_gap)
+        if not gaps.any():
+            raise
+    return to_times(cells[~gaps], orders)
 
 
-def _to_dates(cells: pd.Series, dayfirst: bool | None) -> pd.Series:
-    if re.match(r"\d{4}", cells.iloc[0]):
-        form, orders = "ISO8601", [False]
-    else:
-        form, orders = "mixed", [False, True] if dayfirst is None else [dayfirst]
-    leading = cells.str.extract(r"^(\d\d?)[-/. ]\d", expand=False).astype(float)
-    readings = []
-    for first in orders:
-        dates = pd.to_datetime(cells, format=form, dayfirst=first, errors="coerce", utc=True)
-        # pandas swaps day and month for a date that does not fit. Such a reading does not count.
-        dates = dates.where(
-            leading.isna() | (leading == (dates.dt.day if first else dates.dt.month))
-        )
-        readings.append(dates.dt.tz_localize(None))
-    readings.sort(key=lambda dates: dates.isna().sum())
-    best = readings[0]
-    if best.isna().any():
-        line = best.isna().idxmax()
-        raise ValueError(
-            f"Line {line} has {cells[line]!r} in the column {cells.name!r}, which holds dates. "
-            "Write all of them in one way, such as 2024-01-31, or delete the line."
-        )
-    if readings[-1].notna().all() and (differs := best != readings[-1]).any():
-        raise ValueError(
-            f"Line {differs.idxmax()} has the date {cells[differs.idxmax()]!r}, and no date shows "
-            "whether the day or the month comes first. Pass dayfirst=True or dayfirst=False."
-        )
-    return best
+def _to_numbers(cells: pd.Series, decimal: str | None) -> tuple[pd.Series, str]:
+    """The numbers, and the one symbol that they may carry."""
+    values, symbol = np.full(len(cells), np.nan), ""
+    for row, cell in enumerate(cells.to_numpy()):
+        if not isinstance(cell, str):
+            values[row] = cell
+        elif (number := parse_number(cell, decimal or ".")) and number[1] in (
+            "",
+            symbol or number[1],
+        ):
+            if decimal is None and ("." in cell or "," in cell):
+                raise ValueError(
+                    f"Line {cells.index[row]} has {cell!r}, and no cell shows whether that marks "
+                    "decimals or thousands. Name the decimal mark: decimal=',' or decimal='.'."
+                )
+            values[row], symbol = number[0], symbol or number[1]
+        elif not is_gap(cell):
+            form = f" in {symbol}" if number else f" with the decimal mark {decimal!r}"
+            raise ValueError(
+                f"Line {cells.index[row]} has {cell!r} in the column {cells.name!r}, which holds "
+                f"numbers{form if is_number(cell) else ''}. Correct or empty that cell, or delete "
+                "the line."
+            )
+    return pd.Series(values, cells.index), symbol
