@@ -21,7 +21,7 @@ def velocity(t: Any, c: Any = 5.0, a: Any = -0.4, omega: Any = 3.0, gamma: Any =
 
 
 def from_pairs(T: Pair, C: Pair, A: Pair, OMEGA: Pair, GAMMA: Pair) -> Pair:
-    """y, and its derivative by whichever of the five pairs is the variable."""
+    """y, and its derivative with respect to whichever of the five pairs is the variable."""
     envelope = mul(C, exp(mul(A, T)))
     wave = sin(add(mul(OMEGA, T), GAMMA))
     return mul(envelope, wave)

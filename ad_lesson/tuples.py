@@ -4,18 +4,18 @@ Either entry of a pair may be an array, to work on many points at once.
 """
 
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import real_array
+from .checks import Floats, real_array
 
-Pair = tuple[Any, Any]
+Entry = float | Floats
+Pair = tuple[Entry, Entry]  # other texts call the two entries the primal and the tangent
 
 
 def variable(x: ArrayLike) -> Pair:
-    """The input that we differentiate by: dx/dx = 1."""
+    """The input with respect to which we differentiate: dx/dx = 1."""
     return _seed(x, 1)
 
 
@@ -79,19 +79,19 @@ def sqrt(I: Pair) -> Pair:
 # The mathematics ends here. The rest catches the slips that are easy to make with tuples.
 
 
-def _seed(value: Any, slope: int) -> Pair:
+def _seed(value: ArrayLike, slope: int) -> Pair:
     if isinstance(value, tuple):
         raise TypeError(f"{value} is a tuple already. Pass a number, a list or an array.")
-    value = _entry(value)
-    return value, np.full(value.shape, float(slope)) if isinstance(value, np.ndarray) else slope
+    entry = _entry(value)
+    return entry, np.full(entry.shape, float(slope)) if isinstance(entry, np.ndarray) else slope
 
 
-def _plain(value: Any, slope: Any) -> Pair:
+def _plain(value: Entry, slope: Entry) -> Pair:
     """Python floats in place of NumPy's scalars, which print as np.float64(...)."""
     return (value, slope) if isinstance(slope, np.ndarray) else (float(value), float(slope))
 
 
-def _entry(entry: Any) -> Any:
+def _entry(entry: ArrayLike | None) -> Entry:
     if not (type(entry) is float or type(entry) is int and abs(entry) < 2**53):
         if isinstance(entry, tuple):
             raise TypeError(
@@ -106,8 +106,8 @@ def _entry(entry: Any) -> Any:
     return entry
 
 
-def _unpack(*pairs: Any) -> list[Any]:
-    entries: list[Any] = []
+def _unpack(*pairs: Pair) -> list[Entry]:
+    entries: list[Entry] = []
     for pair in pairs:
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise TypeError(f"Expected a (value, derivative) pair, but got {_not_a_pair(pair)}")
@@ -121,7 +121,7 @@ def _unpack(*pairs: Any) -> list[Any]:
     return entries
 
 
-def _not_a_pair(thing: Any) -> str:
+def _not_a_pair(thing: object) -> str:
     if isinstance(thing, Real):
         return f"the bare number {thing}. Write constant({thing}) or variable({thing})."
     if isinstance(thing, list | np.ndarray):

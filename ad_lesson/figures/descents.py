@@ -1,6 +1,7 @@
-"""Five ways to take a step downhill that keeps the weights summing to 1: lesson 07's race.
+"""Five ways to step downhill and keep the weights summing to 1, and a test for overshooting.
 
-Each takes the weights x, the gradient g there and a learning rate, and returns the next weights.
+Each way takes the weights x, the gradient g there and a learning rate, and returns the next
+weights. Lesson 07 writes them out in its cells.
 """
 
 import numpy as np
@@ -8,6 +9,11 @@ import numpy as np
 from ..checks import Floats
 from ..simplex import project
 from ..sphere import angle_gradient, to_angles, to_weights
+
+
+def count_rises(losses: Floats) -> int:
+    """How many steps raised the loss by more than rounding. A short enough step never does."""
+    return int(np.count_nonzero(np.diff(losses) > 1e-12))
 
 
 def angle_step(x: Floats, g: Floats, rate: float) -> Floats:

@@ -29,7 +29,7 @@ def product_rule() -> LiveFigure:
         corner.set_bounds(u, v, du * h, dv * h)
         growth = ((u + du * h) * (v + dv * h) - u * v) / h
         return (
-            f"New area per unit of h: {growth:.2f}.\n"
+            f"Added area per unit of h: {growth:.2f}.\n"
             f"The strips give {tuples.mul(U, V)[1]} of that, and the corner {du * dv * h:.2f}."
         )
 

@@ -30,8 +30,8 @@ def chain() -> LiveFigure:
     def update(x: float) -> str:
         pair, local_slopes = tuples.variable(x), []
         for axes, stage, line, dot in zip(row, stages, lines, dots):
-            at = pair[0]
-            value, slope = stage(tuples.variable(at))
+            at = float(pair[0])
+            value, slope = map(float, stage(tuples.variable(at)))
             line.set_data(*tangent_line(axes, at, value, slope))
             dot.set_data([at], [value])
             local_slopes.append(slope)
@@ -42,4 +42,4 @@ def chain() -> LiveFigure:
             f"The pairs give ({pair[0]:.3f}, {pair[1]:z.3f})."
         )
 
-    return LiveFigure(figure, update, x=slider("x", 1.5, -2, 2, 0.02))
+    return LiveFigure(figure, update, x=slider("x", 1.5, -2, 2, 0.01))

@@ -1,4 +1,4 @@
-"""The damped oscillation, and finite differences on it: lesson 03."""
+"""Lesson 03: the damped oscillation, and finite differences on it."""
 
 import numpy as np
 
@@ -56,6 +56,15 @@ def rounded_error(error: float) -> str:
     return f"below {ROUNDING:.0e}" if error < ROUNDING else f"{error:.1e}"
 
 
+def cause_of_error(h: float) -> str:
+    """Bending costs about 20·h here, and rounding about 2e-15/h. They meet at h = 1e-8."""
+    if h > 3e-8:
+        return "The forward error comes mostly from the curve bending within the step."
+    if h < 3e-9:
+        return "The forward error comes mostly from rounding: the step is too small."
+    return "Bending and rounding both matter: this is about the best step for the forward one."
+
+
 def finite_differences() -> LiveFigure:
     exact = velocity(TIMES)
 
@@ -96,10 +105,9 @@ def finite_differences() -> LiveFigure:
         dots.set_data(TIMES, np.clip(estimates(h)[0], -29, 29))
         forward, central = errors(h)
         marks.set_data([h, h], [forward, central])
-        cause = "rounding: the step is too small" if h < 1e-8 else "the curve bends within the step"
         return (
             f"h = {h:.1e}: the forward difference is off by {forward:.1e}, the central one by "
-            f"{central:.1e}.\nThe main cause of the forward error: {cause}."
+            f"{central:.1e}.\n{cause_of_error(h)}"
         )
 
     return LiveFigure(figure, update, h=log_slider("step h", 0.1, 1e-16, 1, step=0.1))

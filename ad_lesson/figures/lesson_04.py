@@ -1,34 +1,43 @@
-"""Fitting an oscillation by hand and by gradient descent: lesson 04."""
+"""Lesson 04: fitting an oscillation by hand and by gradient descent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..autodiff import value_and_gradient
+from ..autodiff import gradient, value_and_gradient
 from ..checks import Floats
 from ..oscillation import position
 from .controls import log_slider, replay_slider, slider
-from .lesson_03 import SMOOTH_TIMES, wave_sliders
+from .descents import count_rises
+from .lesson_03 import wave_sliders
 from .live import Alert, LiveFigure
 from .style import DATA, TRUTH, VALUE, WRONG, add_legend, moving_line, panels
 
 __all__ = ["descent", "fit_by_hand"]
 
 STEPS, CEILING = 200, 100
-DATA_PANEL = dict(xlabel="time t", ylabel="y", xlim=(-0.05, 5.05), ylim=(-7, 7))
+LEVEL = 0.3  # a gradient this short is a twentieth of that at the first guesses
+
+
+def data_panel(t: Floats, y: Floats) -> dict[str, object]:
+    margin, top = np.ptp(t) / 100, max(7, 1.1 * np.abs(y).max())
+    return dict(
+        xlabel="time t", ylabel="y", xlim=(min(t) - margin, max(t) + margin), ylim=(-top, top)
+    )
 
 
 def fit_by_hand(t: Floats, y: Floats) -> LiveFigure:
-    figure, (axes,) = panels(DATA_PANEL)
+    figure, (axes,) = panels(data_panel(t, y))
+    smooth = np.linspace(min(t), max(t), 250)
     axes.plot(t, y, "o", color=DATA, ms=4, label="simulated data")
     model = moving_line(axes, color=VALUE, label="your model")
     misses = moving_line(axes, color=WRONG, lw=1, label="errors")
     add_legend(figure)
 
     def update(**parameters: float) -> str:
-        model.set_data(SMOOTH_TIMES, position(SMOOTH_TIMES, **parameters))
+        model.set_data(smooth, position(smooth, **parameters))
         fitted = position(t, **parameters)
         misses.set_data(np.repeat(t, 3), np.stack([y, fitted, np.nan * y], axis=1).ravel())
         return f"Loss E = {np.mean((fitted - y) ** 2):.3f}"
@@ -49,31 +58,37 @@ def descend(
         path.append(path[-1] - rate * slopes)
 
 
-def verdict(losses: Floats, noise: float) -> str:
-    if not losses[-1] < CEILING:
-        return Alert(
-            f"Diverged: the loss passed {CEILING} at step {len(losses) - 1}. Lower the rate."
-        )
-    if losses[-20:].min() > losses[0]:
-        return Alert("Diverged: the steps threw the parameters out of the valley. Lower the rate.")
-    if np.diff(losses[-20:]).max() > 1e-6:
-        return Alert("Bouncing: the steps overshoot the valley floor. Lower the rate.")
-    if losses[-1] < 1.1 * noise:
+def verdict(losses: Floats, steepness: float, noise: float, flat: float) -> str:
+    """How a run stands after these losses. `flat` is the loss of a model with no wave at all."""
+    step, now, rises = len(losses) - 1, losses[-1], count_rises(losses)
+    if step == 0:
+        return "This is the first guess, before any step."
+    if not now < CEILING:
+        return Alert(f"Diverged: the loss has passed {CEILING}, and the run ends. Lower the rate.")
+    if now < 1.1 * noise and not count_rises(losses[-3:]):
         return "Arrived: the loss is down to the noise in the data."
-    if losses[-1] > 20 * noise:
-        return Alert("Lost: the fit is poor, and hardly improves.")
-    return f"Crawling: still going downhill after {STEPS} steps."
+    if now > flat / 2 and steepness < LEVEL:
+        advice = " The steps overshot: lower the rate." if rises else ""
+        return Alert(f"Lost: the fit is poor, and the ground is almost level.{advice}")
+    if rises:
+        return Alert(f"Overshooting: {rises} of the steps so far raised the loss. Lower the rate.")
+    fall = 1 - now / losses[-2]
+    return f"{'Crawling' if fall < 0.01 else 'Falling'}: this step cut the loss by {fall:.2%}."
 
 
-def descent(t: Floats, y: Floats) -> LiveFigure:
+def descent(t: Floats, y: Floats, truth: Sequence[float] = (5, -0.4, 3, 1)) -> LiveFigure:
+    """Replay descent on data that were simulated with the parameters `truth`."""
+
     def loss(parameters: Any) -> Any:
         return np.mean((position(t, *parameters) - y) ** 2)
 
-    noise = loss((5, -0.4, 3, 1))
+    noise, flat = loss(truth), float(np.mean(np.square(y)))
     figure, (left, right) = panels(
-        DATA_PANEL,
-        dict(xlabel="step", ylabel="loss E", yscale="log", xlim=(-4, STEPS + 4), ylim=(0.02, 150)),
+        data_panel(t, y),
+        dict(xlabel="step", ylabel="loss E", yscale="log", xlim=(-4, STEPS + 4))
+        | dict(ylim=(np.clip(noise / 2, 1e-5, 0.02), 1.5 * CEILING)),
     )
+    smooth, edge = np.linspace(min(t), max(t), 250), 0.99 * left.get_ylim()[1]
     left.plot(t, y, "o", color=DATA, ms=4, label="simulated data")
     model = moving_line(left, color=VALUE, label="model, and its loss")
     right.axhline(noise, color=TRUTH, ls="--", lw=1, label="loss of the true parameters")
@@ -88,12 +103,13 @@ def descent(t: Floats, y: Floats) -> LiveFigure:
     def update(rate: float, omega: float, step: int) -> str:
         path, losses = run(rate, omega)
         step = min(step, len(path) - 1)
-        heights = np.fmin(losses, CEILING)
-        history.set_data(np.arange(len(losses)), heights)
-        now.set_data([step], [heights[step]])
-        model.set_data(SMOOTH_TIMES, np.clip(position(SMOOTH_TIMES, *path[step]), -6.9, 6.9))
+        heights = np.fmin(losses[: step + 1], CEILING)
+        history.set_data(np.arange(step + 1), heights)
+        now.set_data([step], heights[-1:])
+        model.set_data(smooth, np.clip(position(smooth, *path[step]), -edge, edge))
         state = "c = {:.3g}, a = {:.3g}, ω = {:.3g}, γ = {:.3g}".format(*path[step])
-        outcome = verdict(losses, noise)
+        steepness = float(np.linalg.norm(gradient(loss)(path[step])))
+        outcome = verdict(losses[: step + 1], steepness, noise, flat)
         return type(outcome)(f"Step {step}: {state}, E = {losses[step]:.3g}\n{outcome}")
 
     return LiveFigure(

@@ -1,4 +1,4 @@
-"""Angles, points and weights side by side: lesson 05."""
+"""Lesson 05: angles, points and weights side by side."""
 
 import numpy as np
 from matplotlib.patches import Rectangle

@@ -1,14 +1,17 @@
-"""Learning weights through angles: lesson 06."""
+"""Lesson 06: learning weights through angles."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from ..checks import Floats
 from ..learner import SphereLearner
+from ..weights import fit_weights
 from .controls import log_slider, replay_slider, slider
+from .descents import count_rises
 from .live import Alert, LiveFigure
 from .style import TRUTH, WEIGHT_NAMES, WEIGHTS, WRONG, add_legend, listed, moving_line, panels
 from .triangle import BAR_PANEL, stacked_bar
@@ -18,12 +21,25 @@ __all__ = ["constrained_descent", "free_against_constrained"]
 STEPS = 100
 
 
-def weight_lines(axes: Any, truth: ArrayLike) -> list[Any]:
+def weight_lines(axes: Axes, truth: ArrayLike) -> list[Line2D]:
     for weight, colour in zip(np.asarray(truth), WEIGHTS):
         axes.axhline(weight, color=colour, ls=":", lw=1)
     lines = [moving_line(axes, color=c, label=name) for c, name in zip(WEIGHTS, WEIGHT_NAMES)]
     axes.plot([], [], ":", color=TRUTH, lw=1, label="true weights")
     return lines
+
+
+def verdict(losses: Floats, distance: float) -> str:
+    """How a run stands after these losses, with its worst weight this far from the best fit."""
+    if len(losses) == 1:
+        return "These are the equal weights at the start, before any step."
+    if distance < 0.01 and not count_rises(losses[-3:]):
+        return "Converged: within 0.01 of the best weights that have this total."
+    if rises := count_rises(losses):
+        return Alert(
+            f"Overshooting: {rises} of the steps so far raised the loss. All were feasible."
+        )
+    return f"Going downhill: still {distance:.3f} from the best weights that have this total."
 
 
 def constrained_descent(D: Floats, y: Floats, truth: ArrayLike) -> LiveFigure:
@@ -37,33 +53,26 @@ def constrained_descent(D: Floats, y: Floats, truth: ArrayLike) -> LiveFigure:
     total_line = moving_line(left, color=TRUTH, lw=2, label="sum")
     show_weights = stacked_bar(right, len(lines))
     add_legend(figure, columns=6)
-    bend, pull = 2 * D.T @ D / len(y), 2 * y @ D / len(y)
 
-    @lru_cache(maxsize=1)
-    def run(rate: float, total: float) -> tuple[Floats, float]:
+    @lru_cache(maxsize=1)  # replaying the steps need not run them again
+    def run(rate: float, total: float) -> tuple[Floats, Floats, Floats]:
         learner = SphereLearner(len(lines), total, rate)
         path = [learner.weights]
         for _ in range(STEPS):
-            path.append(learner.step(bend @ path[-1] - pull))
-        return np.array(path), learner.gap(bend @ path[-1] - pull)
+            path.append(learner.step(2 * (D @ path[-1] - y) @ D / len(y)))
+        losses = np.mean((np.array(path) @ D.T - y) ** 2, axis=1)
+        return np.array(path), losses, fit_weights(D, y, total=total).x
 
     def update(rate: float, total: float, step: int) -> str:
-        path, gap = run(rate, total)
+        path, losses, best = run(rate, total)
         for line, weights in zip(lines, path.T):
             line.set_data(np.arange(step + 1), weights[: step + 1])
         total_line.set_data(np.arange(step + 1), path[: step + 1].sum(axis=1))
         x = path[step]
         show_weights(x)
-        loss = np.mean((D @ x - y) ** 2)
-        state = f"Step {step}: x = {listed(x)}, sum = {x.sum():.3f}, E = {loss:.4f}"
-        moves = np.diff(path[-20:], axis=0)
-        if np.sum(moves[1:] * moves[:-1], axis=1).min() < -1e-8:
-            return Alert(
-                f"{state}\nNot converging: the steps overshoot. Every one is feasible still."
-            )
-        return f"{state}\n" + (
-            "Converged." if gap < 0.01 else f"Crawling: not there in {STEPS} steps."
-        )
+        state = f"Step {step}: x = {listed(x)}, sum = {x.sum():.3f}, E = {losses[step]:.4f}"
+        outcome = verdict(losses[: step + 1], np.abs(x - best).max())
+        return type(outcome)(f"{state}\n{outcome}")
 
     return LiveFigure(
         figure,

@@ -1,9 +1,12 @@
-"""A false minimum, and a race between five ways of keeping the constraint: lesson 07."""
+"""Lesson 07: a false minimum, and a race between ways of keeping the constraint."""
 
-from functools import lru_cache, partial
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import cycle
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..checks import Floats
 from ..simplex import optimality_gap, project
@@ -16,9 +19,11 @@ from .triangle import TRIANGLE_PANEL, draw_triangle, on_triangle, shade_triangle
 
 __all__ = ["false_minimum", "race"]
 
+Step = Callable[[Floats, Floats, float], ArrayLike]  # weights, gradient, rate → the next weights
+
 TARGET = np.array([0.8, -0.6, 0.2])
-STEPS, FLOOR = 60, 1e-10
-RUNNERS = {
+STEPS, FINISH, FLOOR = 60, 1e-6, 1e-10
+FIVE_METHODS: dict[str, Step] = {
     "angles": descents.angle_step,
     "sphere": descents.sphere_step,
     "softmax": descents.softmax_step,
@@ -29,13 +34,6 @@ RUNNERS = {
 
 def loss(x: Floats, target: Floats = TARGET) -> Floats:
     return np.sum((x - target) ** 2, axis=-1)
-
-
-def run(take_step: Any, degrees: tuple[float, float], rate: float, target: Floats) -> Floats:
-    path = [to_weights(np.radians(degrees))]
-    for _ in range(STEPS):
-        path.append(take_step(path[-1], 2 * (path[-1] - target), rate))
-    return np.array(path)
 
 
 def run_sliders(theta_1: float, rate: float, highest_rate: float) -> dict[str, Any]:
@@ -73,31 +71,78 @@ def false_minimum() -> LiveFigure:
         trails.append(moving_line(axes, ".-", color=VALUE, lw=1, ms=4, label="descent"))
         dots.append(moving_line(axes, "o", color=VALUE, mec="white", ms=8))
     add_legend(figure)
-    cached_run = lru_cache(maxsize=1)(partial(run, descents.angle_step, target=TARGET))
+
+    @lru_cache(maxsize=1)  # replaying the steps need not run them again
+    def descend(theta_1: float, theta_2: float, rate: float) -> Floats:
+        path = [to_weights(np.radians([theta_1, theta_2]))]
+        for _ in range(STEPS):
+            path.append(descents.angle_step(path[-1], 2 * (path[-1] - TARGET), rate))
+        return np.array(path)
 
     def update(theta_1: float, theta_2: float, rate: float, step: int) -> str:
-        path = cached_run((theta_1, theta_2), rate)
+        path = descend(theta_1, theta_2, rate)
         for trail, dot, place in zip(trails, dots, places(path[: step + 1])):
             trail.set_data(*place)
             dot.set_data(*place[:, -1:])
         x = path[step]
         g = 2 * (x - TARGET)
         steepness, gap = np.linalg.norm(angle_gradient(to_angles(x), g)), optimality_gap(x, g)
-        state = (
-            f"Step {step}: x = {listed(x)}, gradient by the angles {steepness:.4f}, gap {gap:.4f}"
-        )
-        if gap < 0.01:
-            return f"{state}\nAt the best weights."
-        if steepness < 0.01:
-            return Alert(f"{state}\nStuck: level ground in the angles, but the gap is open.")
-        if step > 10 and loss(x) > loss(path[step - 2]) - 1e-9:
-            return Alert(f"{state}\nBouncing: the steps overshoot.")
-        return f"{state}\nStill on the move."
+        state = f"Step {step}: x = {listed(x)}, slope in the angles {steepness:.4f}, gap {gap:.4f}"
+        if np.abs(x - project(TARGET)).max() < 0.01:
+            return f"{state}\nArrived: within 0.01 of the best weights."
+        if round(steepness, 4) == 0:
+            return Alert(f"{state}\nStuck: the ground is level in the angles, but the gap is open.")
+        return f"{state}\nNot level yet, so the next step goes downhill."
 
     return LiveFigure(figure, update, **run_sliders(80, 0.1, 0.5))
 
 
-def race() -> LiveFigure:
+def run(name: str, take_step: Step, start: Floats, rate: float, target: Floats) -> Floats:
+    """The weights at each step. They are NaN from the first step that is not feasible."""
+    path, x = np.full((STEPS + 1, 3), np.nan), start
+    for step in range(STEPS + 1):
+        if not (x.min() > -1e-9 and abs(x.sum() - 1) < 1e-9):
+            break
+        # cos² 90° comes out as 4e-33. Left in, that speck would grow, and escape from a corner.
+        path[step] = x = np.where(x < 1e-30, 0, x)
+        result = take_step(x, 2 * (x - target), rate)
+        if np.shape(result) != (3,):
+            raise ValueError(f"The method {name} must return 3 weights, but gave {result!r:.40}.")
+        x = np.asarray(result, dtype=float)
+    return path
+
+
+def standings(excesses: dict[str, Floats]) -> str:
+    """Where each method stands, given its loss above the best at each step so far."""
+    finished, others = {}, dict[str, list[str]]()
+    for name, excess in excesses.items():
+        if excess[-1] < FINISH:
+            finished[name] = np.flatnonzero(np.r_[True, excess >= FINISH])[-1]
+        else:
+            others.setdefault(plight(excess), []).append(name)
+    times = ", ".join(
+        f"{name} {finished[name]}" for name in sorted(finished, key=finished.__getitem__)
+    )
+    rest = " ".join(f"{words}: {', '.join(names)}." for words, names in others.items())
+    return f"Finished, at step: {times}.\n{rest}" if finished else f"None has finished.\n{rest}"
+
+
+def plight(excess: Floats) -> str:
+    if len(excess) == 1:
+        return "At the start"
+    if np.isnan(excess[-1]):
+        return "Left the triangle"
+    if descents.count_rises(excess):
+        return "Overshooting"
+    return "Barely moving" if excess[-1] > 0.999 * excess[-2] else "Going downhill"
+
+
+def race(**methods: Step) -> LiveFigure:
+    """Race methods given as name=step_function. With none given, race lesson 07's five."""
+    methods = methods or FIVE_METHODS
+    for name, take_step in methods.items():
+        if not callable(take_step):
+            raise TypeError(f"Give the function itself, as in {name}=my_step, and do not call it.")
     figure, (triangle, chart) = panels(
         TRIANGLE_PANEL,
         dict(xlabel="step", ylabel="loss above the best", yscale="log")
@@ -105,9 +150,11 @@ def race() -> LiveFigure:
         height=4,
     )
     draw_triangle(triangle)
+    chart.axhline(FINISH, color=TRUTH, ls="--", lw=1)
+    chart.text(STEPS, FINISH / 2, "finish line", ha="right", va="top")
     best = moving_line(triangle, "*", color=TRUTH, ms=13)
     trails, curves = [], []
-    for name, colour, marker in zip(RUNNERS, METHODS, "os^vD"):
+    for name, colour, marker in zip(methods, cycle([*METHODS, VALUE]), cycle("os^vDPX")):
         look: dict[str, Any] = dict(
             color=colour, marker=marker, markevery=[-1], lw=1.3, mfc="none", mew=1.5
         )
@@ -116,28 +163,21 @@ def race() -> LiveFigure:
     add_legend(figure)
 
     @lru_cache(maxsize=1)
-    def run_all(start: tuple[float, float], rate: float, pull: float) -> tuple[Floats, Floats]:
-        target = np.array([TARGET[0], pull, TARGET[2]])
-        paths = np.array([run(take_step, start, rate, target) for take_step in RUNNERS.values()])
-        return paths, target
+    def run_all(theta_1: float, theta_2: float, rate: float, x_2: float) -> tuple[Floats, Floats]:
+        start = to_weights(np.radians([theta_1, theta_2]))
+        target = np.array([TARGET[0], x_2, TARGET[2]])
+        return np.array([run(*method, start, rate, target) for method in methods.items()]), target
 
     def update(theta_1: float, theta_2: float, rate: float, pull: float, step: int) -> str:
-        paths, target = run_all((theta_1, theta_2), rate, pull)
-        excess = np.maximum(loss(paths, target) - loss(project(target), target), FLOOR)
+        paths, target = run_all(theta_1, theta_2, rate, pull)
+        paths = paths[:, : step + 1]
+        excesses = np.maximum(loss(paths, target) - loss(project(target), target), FLOOR)
         best.set_data(*on_triangle([project(target)]))
-        for trail, curve, path, heights in zip(trails, curves, paths, excess):
-            trail.set_data(*on_triangle(path[: step + 1]))
-            curve.set_data(np.arange(step + 1), heights[: step + 1])
-        arrived = sorted(
-            (int(np.argmax(row < 1e-6)), name)
-            for name, row in zip(RUNNERS, excess)
-            if row[-1] < 1e-6
-        )
-        failed = [name for name, row in zip(RUNNERS, excess) if row[-1] >= 1e-6]
-        return (
-            f"Steps to within 1e-6: {', '.join(f'{name} {n}' for n, name in arrived) or 'none'}\n"
-            f"Stuck, slow or bouncing after {STEPS} steps: {', '.join(failed) or 'none'}"
-        )
+        for trail, curve, path, excess in zip(trails, curves, paths, excesses):
+            feasible = np.flatnonzero(np.isfinite(excess))
+            trail.set_data(*on_triangle(path[feasible]))
+            curve.set_data(feasible, excess[feasible])
+        return f"Step {step}. {standings(dict(zip(methods, excesses)))}".strip()
 
     return LiveFigure(
         figure,

@@ -32,6 +32,26 @@ def settings_of(figure):
         yield from ({name: value} for value in slider_values(slider, 9))
 
 
+def stops_of(slider):
+    """Every value that dragging the slider can give."""
+    positions = np.arange(slider.min, slider.max + slider.step / 100, slider.step).round(9)
+    return (10**positions if hasattr(slider, "base") else positions).tolist()
+
+
+def caption_at(figure, **values):
+    """Set the moving lines for these values without drawing, which makes long sweeps quick."""
+    with np.errstate(all="ignore"):
+        return figure.update(**{name: s.value for name, s in figure.sliders.items()} | values)
+
+
+def solved(lesson, exercise):
+    """The lesson's names, with this exercise's printed solution in place."""
+    names = dict(run_lesson(lesson).names)
+    text = "\n".join(cell.source for cell in cells_of(lesson))
+    exec(re.search(rf"```python\n(def {exercise}\(.*?)```", text, re.DOTALL)[1], names)
+    return names
+
+
 def curves(figure):
     """The (x, y) data of each moving line, panel by panel."""
     lines = [line for axes in figure.figure.axes for line in axes.lines if line.get_animated()]
@@ -43,7 +63,11 @@ def heights(figure):
 
 
 def numbers(figure):
-    return [float(n) for n in re.findall(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]\d+)?", repr(figure))]
+    return numbers_in(repr(figure))
+
+
+def numbers_in(caption):
+    return [float(n) for n in re.findall(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]\d+)?", caption)]
 
 
 def wave(t, c, a, omega, gamma, order=0):

@@ -2,8 +2,9 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from ad_lesson import tuples
+from tools.lessons import run_lesson
 
-from .helpers import assert_same_as_package, numbers, sweep
+from .helpers import assert_same_as_package, caption_at, numbers, numbers_in, stops_of, sweep
 
 LESSON = "02_chain_rule"
 
@@ -20,3 +21,10 @@ def test_the_figures_over_each_sliders_range():
 def test_what_the_cells_spell_out_agrees_with_the_package():
     for name in "sin", "exp":
         assert_same_as_package(LESSON, getattr(tuples, name), (1.3, -0.7))
+
+
+def test_where_each_link_is_flat():
+    (figure,) = run_lesson(LESSON).figures
+    x = np.array([stop for stop in stops_of(figure.sliders["x"]) if stop >= 0])
+    local = np.abs([numbers_in(caption_at(figure, x=stop))[:3] for stop in x])
+    assert [x[link < 0.01].tolist() for link in local.T] == [[0], [1.25], []]

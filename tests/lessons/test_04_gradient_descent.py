@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from .helpers import curves, numbers, sweep, wave
+from ad_lesson import figures
+from tools.lessons import run_lesson
+
+from .helpers import caption_at, curves, numbers, numbers_in, stops_of, sweep, wave
 
 LESSON = "04_gradient_descent"
 
@@ -13,12 +16,83 @@ def check_by_hand(figure, names, **p):
 
 def check_descent(figure, names, rate, omega, step):
     losses = curves(figure)[1][1]
-    for steps in (0, 1) if rate > 0.1 else (0, 1, 20):
+    assert len(losses) == numbers(figure)[0] + 1 <= step + 1
+    for steps in {0, min(step, 1 if rate > 0.1 else 20)}:
         reached = names["descend"]([4, -0.3, omega, 0.5], rate, steps)
         assert losses[steps] == pytest.approx(min(names["loss_and_gradient"](reached)[0], 100))
-    if omega == 2.7 and not 0.02 < rate < 1:
-        assert ("Diverged" if rate > 0.1 else "Crawling") in repr(figure)
 
 
 def test_the_figures_over_each_sliders_range():
     sweep(LESSON, check_by_hand, check_descent)
+
+
+def verdict_at(figure, **values):
+    return caption_at(figure, **values).splitlines()[1].partition(":")[0]
+
+
+def check_verdict(figure, names, **values):
+    """Hold the verdict against the losses that are drawn, and the cells' own gradient."""
+    state, verdict = caption_at(figure, **values).splitlines()
+    word, losses = verdict.partition(":")[0], curves(figure)[1][1]
+    rises = sum(after > before + 1e-12 for before, after in zip(losses, losses[1:]))
+    assert ("first guess" in verdict) == (values["step"] == 0)
+    assert (word == "Diverged") == (losses[-1] == 100)
+    if word == "Arrived":
+        assert losses[-1] < 0.25**2
+        assert_allclose(numbers_in(state)[1:5], names["truth"], rtol=0.1)
+    elif word == "Lost":
+        assert losses[-1] > 1.5
+        if not rises:  # the caption has too few digits for the steep ground that a jump can reach
+            assert np.linalg.norm(names["loss_and_gradient"](numbers_in(state)[1:5])[1]) < 0.35
+    elif word == "Overshooting":
+        assert numbers_in(verdict) == [rises] != [0]
+    elif word in ("Falling", "Crawling"):
+        assert not rises and losses[-1] > 0.05
+        assert numbers_in(verdict) == pytest.approx(
+            [100 * (1 - losses[-1] / losses[-2])], abs=0.006
+        )
+    return word
+
+
+def test_each_verdict_and_what_you_should_see_at_every_rate():
+    run = run_lesson(LESSON)
+    figure, far_ends = run.figures[1], []
+    for rate in stops_of(figure.sliders["rate"])[::2] + [0.032, 0.112, 0.71]:
+        for step in 0, 1, 7, 60, 130, 200:
+            word = check_verdict(figure, run.names, rate=rate, step=step)
+        if rate < 0.12:
+            assert word == ("Crawling" if rate < 0.035 else "Arrived")
+        else:
+            assert word in ("Overshooting", "Lost", "Diverged")
+        if rate > 0.5:
+            far_ends.append(curves(figure)[1][1][-1])
+    assert np.median(far_ends) == pytest.approx(3, abs=0.3)
+
+
+def test_each_verdict_from_every_first_guess():
+    run = run_lesson(LESSON)
+    figure = run.figures[1]
+    for omega in stops_of(figure.sliders["omega"])[::10]:
+        for rate in 0.001, 0.05:
+            words = [
+                check_verdict(figure, run.names, rate=rate, omega=omega, step=step)
+                for step in (0, 3, 80, 200)
+            ]
+            assert rate > 0.001 or "Lost" not in words  # slow, but on steep ground
+    assert verdict_at(figure, omega=9) == "Lost"
+
+
+def test_the_timing_settles_before_the_size():
+    names = run_lesson(LESSON).names
+    early, late = (names["descend"]([4, -0.3, 2.7, 0.5], 0.05, steps) for steps in (30, 200))
+    c_left, _, omega_left, _ = np.abs((late - early) / (late - [4, -0.3, 2.7, 0.5]))
+    assert omega_left < 0.05 and c_left > 0.5
+
+
+def test_the_figure_follows_data_of_the_learners_own():
+    t, truth = np.linspace(0, 9, 80), [4.5, -0.5, 2.5, 0.8]
+    y = wave(t, *truth) + np.random.default_rng(0).normal(0, 0.1, 80)
+    figure = figures.descent(t, y, truth)
+    assert verdict_at(figure, step=5) == "Falling"
+    assert verdict_at(figure, rate=0.15) == "Arrived"
+    assert curves(figure)[0][0].max() == 9

@@ -1,12 +1,27 @@
+import itertools
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from ad_lesson import figures
 from ad_lesson.figures import descents
 from ad_lesson.figures.triangle import CORNERS
+from tools.lessons import cells_of, run_cells, run_lesson
 from tools.oracles import best_by_nnls
 
-from .helpers import assert_same_as_package, curves, numbers, sweep, three_weights
+from .helpers import (
+    assert_same_as_package,
+    caption_at,
+    curves,
+    numbers,
+    numbers_in,
+    solved,
+    stops_of,
+    sweep,
+    three_weights,
+)
 
 LESSON = "07_when_angles_get_stuck"
 
@@ -16,7 +31,7 @@ def check_false_minimum(figure, names, theta_1, theta_2, rate, step):
     x = three_weights(*np.degrees(angles))
     g = 2 * (x - names["target"])
     assert_allclose(curves(figure)[-1].ravel(), x @ CORNERS, atol=1e-6)
-    assert numbers(figure)[-1] == pytest.approx(x @ g - g.min(), abs=1e-4)
+    assert numbers(figure)[5] == pytest.approx(x @ g - g.min(), abs=1e-4)
 
 
 def check_race(figure, names, theta_1, theta_2, rate, pull, step):
@@ -36,11 +51,128 @@ def test_the_figures_over_each_sliders_range():
 
 
 def test_what_the_cells_spell_out_agrees_with_the_package():
-    for name in "sphere_step", "softmax_step", "exponentiated_step", "projected_step":
+    for name in "angle", "sphere", "softmax", "exponentiated", "projected":
         assert_same_as_package(
             LESSON,
-            getattr(descents, name),
+            getattr(descents, f"{name}_step"),
             np.array([0.1, 0.2, 0.3, 0.4]),
             np.array([2.0, -1, 0.5, 3]),
             0.3,
         )
+
+
+def test_stuck_means_that_descent_never_gets_there():
+    run = run_lesson(LESSON)
+    figure, target, best = run.figures[0], run.names["target"], [0.8, 0, 0.2]
+    starts = [*itertools.product([0, 1, 30, 80, 89, 90], [0, 20, 44, 46, 51, 52, 80, 90])]
+    ends = run.names["descend_on_angles"](np.radians(starts), target, 0.1, 1000)
+    stuck = 0
+    for (theta_1, theta_2), end in zip(starts, ends):
+        for step in 0, 20, 60:
+            caption = caption_at(figure, theta_1=theta_1, theta_2=theta_2, rate=0.16, step=step)
+            distance = np.abs(np.subtract(numbers_in(caption)[1:4], best)).max()
+            assert distance < 0.011 if "Arrived" in caption else distance > 0.009
+            if "Stuck" in caption:
+                stuck += 1
+                assert np.abs(three_weights(*np.degrees(end)) - best).max() > 0.1
+    assert stuck > 20
+
+
+def test_what_you_should_see_at_the_trap():
+    run = run_lesson(LESSON)
+    figure = run.figures[0]
+    starts = np.radians([(80, theta_2) for theta_2 in range(91)])
+    ends = run.names["descend_on_angles"](starts, run.names["target"], 0.1, 1000)
+    assert np.flatnonzero(np.sin(ends[:, 0]) ** 2 < 0.81).tolist() == [*range(52)]
+    assert numbers_in(caption_at(figure, theta_2=45))[1] < 0.9
+    for rate in stops_of(figure.sliders["rate"])[::3]:
+        assert numbers_in(caption_at(figure, rate=rate))[1] > 0.97
+    assert "Stuck" in caption_at(figure) and "Stuck" in caption_at(figure, theta_1=0)
+    assert "Arrived" in caption_at(figure, theta_1=1)
+
+
+def finishers(figure, **values):
+    """Each finisher's step, after holding the whole caption against the curves."""
+    caption = caption_at(figure, **values)
+    steps = {name: int(n) for name, n in re.findall(r" ([a-z]+) (\d+)", caption)}
+    groups = re.findall(r"([A-Z][a-z ]+): ([a-z, ]+)\.", caption)
+    plights = {name: words for words, names in groups for name in names.split(", ")}
+    lines = figure.figure.axes[1].lines
+    for name, excess in ((l.get_label(), l.get_ydata()) for l in lines if l.get_animated()):
+        if name in steps:
+            assert max(excess[steps[name] :]) < 1e-6 <= excess[steps[name] - 1]
+        elif plights[name] == "Left the triangle":
+            assert len(excess) <= values.get("step", 60)
+        else:
+            assert excess[-1] >= 1e-6
+            assert (plights[name] == "At the start") == (len(excess) == 1)
+            assert (plights[name] == "Overshooting") == any(np.diff(excess) > 1e-12)
+            if plights[name] == "Barely moving":
+                assert excess[-1] == pytest.approx(excess[-2], rel=1e-3)
+    return steps
+
+
+def finishes_by_rate(**values):
+    """For each method, its finishing step at each rate at which it finishes."""
+    figure, table = run_lesson(LESSON).figures[1], {}
+    for rate in stops_of(figure.sliders["rate"])[20:]:
+        for name, step in finishers(figure, rate=rate, **values).items():
+            table.setdefault(name, {})[float(f"{rate:.2g}")] = step
+    return table
+
+
+def test_the_race_is_reported_as_it_stands_at_each_step():
+    figure = run_lesson(LESSON).figures[1]
+    assert [len(finishers(figure, step=step)) for step in range(61)] == [
+        np.sum(step >= np.array([11, 12, 57])) for step in range(61)
+    ]
+
+
+def test_each_method_at_its_best():
+    table = finishes_by_rate()
+    for name, rate, steps in ("projection", 0.5, 1), ("sphere", 0.4, 4), ("exponentiated", 2, 6):
+        assert table[name][rate] == min(table[name].values()) == steps
+    assert (min(table["angles"]), max(table["angles"])) == (0.4, 0.71)
+    assert "softmax" not in table
+
+
+def test_who_escapes_from_the_trap_and_from_the_corner():
+    table = finishes_by_rate(theta_1=80)
+    assert {name: min(rates) for name, rates in table.items()} == {
+        "sphere": 0.1,
+        "projection": 0.1,
+        "exponentiated": 0.25,
+    }
+    figure = run_lesson(LESSON).figures[1]
+    for rate in stops_of(figure.sliders["rate"])[::-4]:
+        assert set(finishers(figure, theta_1=90, rate=rate)) <= {"projection"}
+        for trail in curves(figure)[1:5]:
+            assert (trail.T == CORNERS[0]).all()
+    assert "projection" in finishers(figure, theta_1=90)
+
+
+def test_softmax_finishes_when_the_best_weights_are_inside():
+    assert [*finishes_by_rate(pull=0.3)["softmax"]] == [2.5, 2.8, 3.2, 3.5, 4, 4.5]
+
+
+def test_the_race_runs_the_functions_in_the_cells():
+    code = [cell.source for cell in cells_of(LESSON) if cell.cell_type == "code"]
+    edited = [source.replace("simplex.project(x - rate * g)", "x - rate * g") for source in code]
+    assert "Left the triangle: projection." in caption_at(run_cells(edited).figures[1], step=1)
+    assert repr(figures.race()) == repr(run_lesson(LESSON).figures[1])
+
+
+def test_a_method_of_ones_own_can_enter():
+    def in_place(x, g, rate):
+        x[:] = descents.projected_step(x, g, rate)
+        return list(x)
+
+    figure = figures.race(corner=solved(LESSON, "corner_step")["corner_step"], mine=in_place)
+    assert finishers(figure) == {"mine": 12}
+    assert "Overshooting: corner" in caption_at(figure)
+    assert "Left the triangle: corner" in caption_at(figure, rate=1.1)
+
+
+@pytest.mark.parametrize("result", [..., None, 0.5, [0.5, 0.5]])
+def test_a_method_that_returns_no_weights_is_named(result):
+    assert "mine must return 3 weights" in repr(figures.race(mine=lambda x, g, rate: result))
