@@ -150,8 +150,6 @@ def race(**methods: Step) -> LiveFigure:
         height=4,
     )
     draw_triangle(triangle)
-    chart.axhline(FINISH, color=TRUTH, ls="--", lw=1)
-    chart.text(STEPS, FINISH / 2, "finish line", ha="right", va="top")
     best = moving_line(triangle, "*", color=TRUTH, ms=13)
     trails, curves = [], []
     for name, colour, marker in zip(methods, cycle([*METHODS, VALUE]), cycle("os^vDPX")):
@@ -160,7 +158,8 @@ def race(**methods: Step) -> LiveFigure:
         )
         trails.append(moving_line(triangle, **look))
         curves.append(moving_line(chart, label=name, **look))
-    add_legend(figure)
+    chart.axhline(FINISH, color=TRUTH, ls="--", lw=1, label="finish line")
+    add_legend(figure, columns=4)
 
     @lru_cache(maxsize=1)
     def run_all(theta_1: float, theta_2: float, rate: float, x_2: float) -> tuple[Floats, Floats]:
