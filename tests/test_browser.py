@@ -22,8 +22,8 @@ def lab(tmp_path_factory):
         yield lab
 
 
-def picture_text(figure):
-    return figure.locator(MOVING_LAYER).evaluate("async image => (await fetch(image.src)).text()")
+def caption_of(figure):
+    return figure.locator(".widget-html-content > div").last
 
 
 def press(figure, key):
@@ -67,24 +67,38 @@ def test_a_slider_in_each_figure_changes_the_picture(lab, lesson):
         expect(page.locator("mjx-merror, .jp-RenderedMarkdown details[open]")).to_have_count(0)
 
 
-def test_play_and_reset(lab):
-    with lab.open(LESSONS["09_reverse_mode"].name) as page:
-        run_all(page)
-        figure = page.locator(FIGURE).first
-        figure.locator(".widget-play button").first.click()
-        expect(figure.locator(".widget-readout")).to_have_text("5")
-        figure.get_by_role("button", name="Reset").click()
-        expect(figure.locator(".widget-readout")).to_have_text("0")
+SLOW_REPLAY = """
+import time
+from ad_lesson import figures
+
+def slow(x, step):
+    time.sleep(0.15)  # the Play button is quicker, so its steps queue up
+    return step * x
+
+figures.live_plot(slow, [0, 1], step=figures.replay_slider(200))
+"""
 
 
-def test_play_at_the_last_step_starts_again(lab):
-    with lab.open(LESSONS["07_when_angles_get_stuck"].name) as page:
-        run_all(page)
-        figure = page.locator(FIGURE).first
-        figure.locator(".widget-play button").first.click()
-        expect(figure.locator(".widget-readout").last).to_have_text(
-            re.compile(r"^[1-4]?\d$"), timeout=5000
+def test_play_reset_and_the_caption_in_a_narrow_window(lab):
+    with lab.open(LESSONS["00_start_here"].name, viewport={"width": 640, "height": 800}) as page:
+        page.evaluate(
+            "source => jupyterapp.shell.currentWidget.model.sharedModel"
+            ".insertCell(0, {cell_type: 'code', source})",
+            SLOW_REPLAY,
         )
+        run_all(page)
+        figure = page.locator(FIGURE).first
+        caption = caption_of(figure)
+        expect(caption).to_have_css("font-size", "14px")
+        expect(figure.get_by_role("img", name="A plot: slow.")).to_have_count(1)
+        for _ in range(2):
+            figure.locator(".widget-play button").first.click()  # at the end, it starts again
+            expect(caption).to_have_text(re.compile(r"^step = (?!200|[0-4]$)"))
+            figure.get_by_role("button", name="Reset").click()
+            expect(caption).to_have_text("step = 200")
+            page.wait_for_timeout(700)
+            assert caption.inner_text() == "step = 200"
+            assert figure.locator(".widget-readout").inner_text() == "200"
 
 
 def test_dragging_during_run_all_is_safe_and_ends_on_the_last_value(lab):
@@ -104,8 +118,4 @@ def test_dragging_during_run_all_is_safe_and_ends_on_the_last_value(lab):
         expect(page.locator(FIGURE)).to_have_count(2)
         expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
         caption = run_lesson("04_gradient_descent").figures[0].update(c=6, a=-0.2, omega=2, gamma=0)
-        for _ in range(100):
-            if caption in picture_text(figure):
-                break
-            page.wait_for_timeout(100)
-        assert caption in picture_text(figure)
+        expect(caption_of(figure)).to_have_text(caption)

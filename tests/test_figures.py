@@ -1,11 +1,19 @@
 import asyncio
+import io
 import threading
+import warnings
 from xml.etree import ElementTree
 
+import matplotlib.style
 import numpy as np
 import pytest
+from fontTools.ttLib import TTFont
+from matplotlib import font_manager
+from PIL import Image
 
 from ad_lesson import figures, tuples
+from ad_lesson.figures import fonts
+from ad_lesson.figures.style import VALUE, add_legend, moving_line, panels
 
 from .lessons.helpers import assert_in_view, moved
 
@@ -18,9 +26,8 @@ def test_an_error_shows_in_place_as_text_and_goes_away_again():
 
     figure = figures.live_plot(fragile, [0, 1], a=(1, 0, 2))
     with moved(figure, a=2):
-        assert "ValueError: <b>$\\oops{ &" in "".join(
-            ElementTree.fromstring(figure.foreground.value).itertext()
-        )
+        caption = ElementTree.fromstring(figure.widget.children[-1].value)
+        assert caption.text.strip() == "ValueError: <b>$\\oops{ &"
         assert figure.png().startswith(b"\x89PNG")
     assert repr(figure) == "a = 1"
 
@@ -33,6 +40,11 @@ def test_an_error_shows_in_place_as_text_and_goes_away_again():
         (lambda: figures.live_plot(np.log, [0, 1]), "NaN or infinite at 1 of"),
         (lambda: figures.tangent(lambda X: X[0], 0, 1), "pair"),
         (lambda: figures.tangent(tuples.log, -9, 1), "positive value"),
+        (lambda: figures.tangent(lambda X: X / X, 0, 1), "div("),
+        (lambda: figures.tangent(lambda X: -X, 0, 1), "mul("),
+        (lambda: figures.tangent(lambda X: X**2, 0, 1), "mul("),
+        (lambda: figures.tangent(lambda X: X - 1, 0, 1), "sub("),
+        (lambda: figures.live_plot(lambda t: np.sin(t) ^ 2, [0, 1]), "**"),
     ],
 )
 def test_a_learners_slips_are_named_in_the_figure(make, says):
@@ -70,3 +82,107 @@ def test_moves_from_another_thread_wait_for_the_cell_and_end_on_the_last_value()
 
     asyncio.run(cell())
     assert threads == [threading.get_ident()] * 2
+
+
+def ramp(word="height", **sliders):
+    figure, (axes,) = panels(dict(title="A ramp", xlabel="time", ylabel=word))
+    axes.set(xlim=(0, 1), ylim=(0, 9))
+    axes.set_xticks([0, 1], ["start", word])
+    axes.grid()
+    axes.text(0.1, 8, word)
+    tag = axes.text(0.5, 8, "", animated=True)
+    line = moving_line(axes, color=VALUE, label=f"the {word}")
+    add_legend(figure)
+
+    def update(a=1):
+        line.set_data([0, 1], [0, a])
+        tag.set_text(word)
+        return f"The {word} is {a:g}."
+
+    return figures.LiveFigure(figure, update, **sliders)
+
+
+def pixels(png):
+    return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
+
+
+def test_a_figure_with_no_slider_is_a_plain_picture_that_is_described():
+    data, metadata = ramp()._repr_mimebundle_()
+    assert set(data) == {"image/png", "text/plain"}
+    assert pixels(data["image/png"])[-40:].min() == 0  # the caption's ink
+    assert metadata["ad_lesson"] == {"figure": True}
+    assert metadata["image/png"]["alt"] == (
+        "A plot: A ramp, height against time. It shows: the height. The height is 1."
+    )
+
+
+@pytest.mark.parametrize("style", ["dark_background", {"text.color": "w", "savefig.bbox": "tight"}])
+def test_a_dark_style_changes_nothing(style):
+    usual = ramp(a=figures.slider("a", 1, 0, 9, 1))
+    with matplotlib.style.context(style):
+        dark = ramp(a=figures.slider("a", 1, 0, 9, 1))
+        assert np.array_equal(pixels(dark.background.value), pixels(usual.background.value))
+        still = dark.png()
+    assert np.array_equal(pixels(still), pixels(usual.png()))
+
+
+def test_labels_use_any_installed_font_that_has_their_characters(tmp_path, monkeypatch):
+    font = TTFont(font_manager.findfont("DejaVu Serif"))  # made to draw 高 as an A
+    for table in font["cmap"].tables:
+        if table.isUnicode():
+            table.cmap[ord("高")] = "A"
+    for record in font["name"].names:
+        record.string = "OneKanji"
+    font.save(tmp_path / "kanji.ttf")
+    (tmp_path / "broken.ttf").write_text("not a font")
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: map(str, tmp_path.iterdir()))
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", [*font_manager.fontManager.ttflist])
+    try:
+        fonts._installed_fonts.cache_clear()
+        with warnings.catch_warnings(action="error"):  # matplotlib warns of each box that it draws
+            ramp("高").png()
+            ramp("高", a=figures.slider("a", 1, 0, 9, 1)).png()
+    finally:
+        fonts._installed_fonts.cache_clear()
+        fonts._families_with.cache_clear()
+
+
+def test_saving_at_other_values_gives_their_picture_and_leaves_the_figure_as_it_was(tmp_path):
+    figure = ramp(a=figures.log_slider("a", 1, 0.3, 7))
+    layers = figure.background.value, pixels(figure.png())
+    for name in "slide.png", "slide.svg", "slide.pdf":
+        figure.save(tmp_path / name, a=7)
+    assert (tmp_path / "slide.pdf").read_bytes().startswith(b"%PDF")
+    assert "The height is 7." in (tmp_path / "slide.svg").read_text()
+    assert repr(figure) == "The height is 1." and figure.background.value == layers[0]
+    assert np.array_equal(pixels(figure.png()), layers[1])
+    saved = pixels((tmp_path / "slide.png").read_bytes())
+    assert np.array_equal(saved, pixels(ramp(a=figures.slider("a", 7, 0, 9, 1)).png()))
+    assert not np.array_equal(saved, layers[1])
+
+
+@pytest.mark.parametrize(
+    ("values", "says"),
+    [
+        ({"b": 1}, r"no slider named b. Its sliders: a \(steps\)"),
+        ({"a": 10}, "from 0 to 9"),
+        ({"a": 1.5}, "whole number"),
+        ({"a": "1"}, "whole number"),
+        ({"a": np.nan}, "whole number"),
+    ],
+)
+def test_saving_refuses_what_a_slider_cannot_take(tmp_path, values, says):
+    with pytest.raises(ValueError, match=says):
+        ramp(a=figures.count_slider("steps", 1, 0, 9)).save(tmp_path / "slide.png", **values)
+    assert not any(tmp_path.iterdir())
+
+
+def test_steps_that_arrive_after_reset_move_nothing():
+    figure = ramp(a=figures.replay_slider(9, value=2))
+    reset, player = figure.widget.children[0].children[-1].children
+    (playing,) = player.children
+    playing.value = 5
+    assert repr(figure) == "The height is 5."
+    reset.click()
+    playing.set_state({"value": 6})
+    assert repr(figure) == "The height is 2." and player.children[0].value == 2

@@ -1,5 +1,6 @@
 """Sliders, and the panel that holds them with its Reset and Play buttons."""
 
+from numbers import Real
 from typing import Any
 
 import ipywidgets as widgets
@@ -8,6 +9,11 @@ import numpy as np
 
 class Replay(widgets.IntSlider):
     """A slider over the steps of a run. It gets a Play button."""
+
+    @property
+    def interval(self) -> int:
+        """Milliseconds for each step."""
+        return max(60, min(900, 6000 // max(self.max, 1)))
 
 
 def slider(label: str, value: float, low: float, high: float, step: float) -> Any:
@@ -41,27 +47,63 @@ def _look(label: str) -> dict[str, Any]:
     return {
         "description": label,
         "style": {"description_width": f"{max(105, 8 * len(label))}px"},
-        "layout": {"width": "372px"},
+        "layout": {"width": "372px", "max_width": "98%"},
     }
+
+
+def checked_values(sliders: dict[str, Any], values: dict[str, float]) -> dict[str, float]:
+    """Values for some of these sliders, each one that its slider can take."""
+    checked: dict[str, float] = {}
+    for name, value in values.items():
+        if name not in sliders:
+            names = ", ".join(f"{n} ({s.description})" for n, s in sliders.items()) or "none"
+            raise ValueError(f"This figure has no slider named {name}. Its sliders: {names}.")
+        control = sliders[name]
+        low, high = control.min, control.max
+        if isinstance(control, widgets.FloatLogSlider):
+            low, high = (float(f"{control.base**end:.12g}") for end in (low, high))
+        kind = type(control.value)
+        if not (isinstance(value, Real) and low <= value <= high and kind(value) == value):
+            number = "a whole number" if kind is int else "a number"
+            raise ValueError(f"{name} must be {number} from {low:g} to {high:g}, not {value!r}.")
+        checked[name] = kind(value)
+    return checked
 
 
 def control_panel(sliders: list[Any]) -> Any:
     starts = [control.value for control in sliders]
+    players = [_Player(control) for control in sliders if isinstance(control, Replay)]
 
     def reset(button: Any) -> None:
+        for player in players:
+            player.stop()
         for control, start in zip(sliders, starts):
             control.value = start
 
-    if not sliders:
-        return widgets.Box()
-    buttons = [widgets.Button(description="Reset", layout={"width": "80px"})]
-    buttons[0].on_click(reset)
-    for control in sliders:
-        if isinstance(control, Replay):
-            interval = max(60, min(900, 6000 // control.max))
-            play = widgets.Play(
-                control.value, max=control.max, interval=interval, show_repeat=False
-            )
-            widgets.jslink((play, "value"), (control, "value"))
-            buttons.append(play)
-    return widgets.Box([*sliders, widgets.HBox(buttons)], layout={"flex_flow": "row wrap"})
+    button = widgets.Button(description="Reset", layout={"width": "80px"})
+    button.on_click(reset)
+    buttons = widgets.HBox([button, *(player.box for player in players)])
+    return widgets.Box([*sliders, buttons], layout={"flex_flow": "row wrap"})
+
+
+class _Player:
+    """The Play button of a replay slider."""
+
+    def __init__(self, control: Replay) -> None:
+        self.control, self.box = control, widgets.Box()
+        self._connect()
+
+    def _connect(self) -> None:
+        control = self.control
+        self.play = widgets.Play(
+            value=control.value, max=control.max, interval=control.interval, show_repeat=False
+        )
+        self.link = widgets.link((control, "value"), (self.play, "value"))
+        self.box.children = [self.play]
+
+    def stop(self) -> None:
+        # The browser counts the steps, and some may still be on their way here. They go to a
+        # button that no longer moves the slider, and that has no steps left to play.
+        self.link.unlink()
+        self.play.max = 0
+        self._connect()

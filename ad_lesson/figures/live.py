@@ -2,29 +2,33 @@
 
 A picture has two layers. Axes, labels and legend are drawn once, as a PNG at double density.
 Only the artists marked `animated=True` are drawn on each move, as a small SVG on top of it.
+The caption is ordinary text, so it keeps its size in a narrow window.
 """
 
 import asyncio
+import html
 import io
-import textwrap
+import os
 import threading
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import ipywidgets as widgets
-import matplotlib as mpl
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
-from PIL import Image
+from matplotlib.text import Text
 
-from .controls import control_panel
-from .style import CAPTION_HEIGHT, WRONG
+from ..exercises.tips import tip_for
+from . import layers
+from .controls import checked_values, control_panel
+from .description import describe
+from .fonts import add_fallback_fonts
+from .style import WRONG, blacken_default_text, on_white
 
-PIXELS_PER_INCH = 96
-DENSITY = 2
-CAPTION_COLUMNS = 100
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+CAPTION_STYLE = "white-space: pre-wrap; font-size: 14px; line-height: 1.4; min-height: 2.8em"
 
 
 class Alert(str):
@@ -35,35 +39,32 @@ class LiveFigure:
     """Show `figure` with sliders, and call `update` with their values whenever one moves.
 
     `update` changes the animated artists, and returns a caption of one or two lines.
+    With no sliders, the result is a plain picture.
     """
 
-    def __init__(self, figure: Figure, update: Callable[..., str], **sliders: Any) -> None:
+    def __init__(self, figure: Figure, update: Callable[..., str], /, **sliders: Any) -> None:
         self.figure, self.update, self.sliders = figure, update, sliders
         self.moving = sorted(figure.findobj(lambda a: a.get_animated()), key=lambda a: a.zorder)
-        self.caption = figure.text(
-            0.012,
-            (CAPTION_HEIGHT - 0.06) / figure.get_figheight(),
-            "",
-            va="top",
-            linespacing=1.4,
-            parse_math=False,
-            in_layout=False,
-            animated=True,
-        )
-        layer = widgets.Layout(grid_area="1 / 1", width="100%", margin="0")
-        self.background = widgets.Image(format="png", layout=layer)
-        self.foreground = widgets.Image(format="svg+xml", layout=layer)
-        width = f"{figure.get_figwidth() * PIXELS_PER_INCH:.0f}px"
-        picture = widgets.GridBox([self.background, self.foreground])
-        self.widget = widgets.VBox(
-            [control_panel(list(sliders.values())), picture], layout={"max_width": width}
-        )
-        self._shown: dict[str, Any] | None = None
-        self._limits: list[Any] | None = None
+        self.width = round(figure.get_figwidth() * layers.PIXELS_PER_INCH)
+        blacken_default_text(figure)
+        self._shown: dict[str, float] | None = None
+        self._drawn_limits: list[Any] | None = None
         self._cell_thread, self._cell_loop = threading.get_ident(), _running_loop()
+        self.widget = self._build_widget() if sliders else None
         self.refresh()
         for slider in sliders.values():
             slider.observe(self._on_move, "value")
+
+    def _build_widget(self) -> Any:
+        layer = widgets.Layout(grid_area="1 / 1", width="100%", margin="0")
+        self.background = widgets.Image(format="png", layout=layer)
+        self.foreground = widgets.Image(format="svg+xml", layout=layer)
+        self._spoken, self._written = widgets.HTML(layout=layer), widgets.HTML()
+        picture = widgets.GridBox([self._spoken, self.background, self.foreground])
+        return widgets.VBox(
+            [control_panel(list(self.sliders.values())), picture, self._written],
+            layout={"max_width": f"{self.width}px"},
+        )
 
     def _on_move(self, change: Any) -> None:
         # Some JupyterLab versions deliver slider moves on a second thread, and matplotlib is not
@@ -73,79 +74,101 @@ class LiveFigure:
         else:
             self._cell_loop.call_soon_threadsafe(self.refresh)
 
+    @property
+    def values(self) -> dict[str, float]:
+        return {name: slider.value for name, slider in self.sliders.items()}
+
     def refresh(self) -> None:
-        values = {name: slider.value for name, slider in self.sliders.items()}
-        if values == self._shown:
-            return
-        self._shown, self.error = values, None
+        if (values := self.values) != self._shown:
+            self._shown = values
+            with on_white():
+                self._move_artists(values)
+                if self.widget:
+                    self._draw_layers()
+
+    def _move_artists(self, values: dict[str, float]) -> None:
+        self.error = None
         try:
             with np.errstate(all="ignore"):
                 caption = self.update(**values)
         except Exception as error:  # raised from a slider's callback, it would show up nowhere
             self.error = error
-            lines = textwrap.wrap(f"{type(error).__name__}: {error}", CAPTION_COLUMNS, max_lines=2)
-            caption = Alert("\n".join(lines))
-        self.caption.set_text("".join(c for c in caption if c.isprintable() or c == "\n"))
-        self.caption.set_color(WRONG if isinstance(caption, Alert) else "black")
-        limits = [(axes.get_xlim(), axes.get_ylim()) for axes in self.figure.axes]
-        if limits != self._limits:
-            self._limits = limits
-            self.background.value = self._draw_background()
-        self.foreground.value = self._draw_foreground()
+            caption = Alert(f"{type(error).__name__}: {error!s:.400}\n{tip_for(error)}".strip())
+        self.is_alert = isinstance(caption, Alert)
+        self._words = "".join(c for c in caption if c.isprintable() or c == "\n")
 
-    def _draw_background(self) -> bytes:
-        self.figure.set_dpi(PIXELS_PER_INCH * DENSITY)
-        canvas = FigureCanvasAgg(self.figure)
-        # matplotlib leaves animated artists out, except for images.
-        showing = [artist for artist in self.moving if artist.get_visible()]
-        for artist in showing:
-            artist.set_visible(False)
-        canvas.draw()
-        for artist in showing:
-            artist.set_visible(True)
-        self._canvas, self._blank = canvas, canvas.copy_from_bbox(self.figure.bbox)
-        return _png(canvas)
+    @property
+    def _showing(self) -> list[Artist]:
+        return [] if self.error else self.moving
 
-    def _draw_foreground(self) -> bytes:
-        self.figure.set_dpi(72)  # SVG measures in points
-        svg = io.StringIO()
-        with mpl.rc_context({"svg.fonttype": "none"}):
-            renderer = RendererSVG(*self.figure.bbox.size, svg, metadata={"Date": None})
-            self._draw_moving(renderer)
-            renderer.finalize()
-        return svg.getvalue().encode()
+    @property
+    def _limits(self) -> list[Any]:
+        return [(axes.get_xlim(), axes.get_ylim()) for axes in self.figure.axes]
 
-    def _draw_moving(self, renderer: Any) -> None:
-        for artist in [*([] if self.error else self.moving), self.caption]:
-            artist.draw(renderer)
+    def _draw_layers(self) -> None:
+        if self._limits != self._drawn_limits:
+            self._drawn_limits = self._limits
+            self._choose_fonts()
+            self.background.value = layers.fixed_layer(self.figure, self.moving)
+            # An Image widget takes no alt text, so a blank under it carries the description.
+            label = html.escape(describe(self.figure))
+            self._spoken.value = f'<div role="img" aria-label="{label}">&nbsp;</div>'
+        self.foreground.value = layers.moving_layer(self.figure, self._showing)
+        style = CAPTION_STYLE + f"; color: {WRONG}" * self.is_alert
+        self._written.value = f'<div style="{style}">{html.escape(self._words)}</div>'
+
+    def _choose_fonts(self) -> None:
+        # Asking for the tick labels is what gives them their text.
+        for axes in self.figure.axes:
+            add_fallback_fonts([*axes.get_xticklabels(), *axes.get_yticklabels()])
+        add_fallback_fonts(self.figure.findobj(Text))
+
+    @property
+    def caption(self) -> Text:
+        """The caption as a still picture draws it."""
+        return layers.caption_under(self.figure, self._words, WRONG if self.is_alert else "black")
+
+    @property
+    def alt_text(self) -> str:
+        return " ".join([describe(self.figure), *self._words.split()])
+
+    def _save_still(self, file: Path | BinaryIO) -> None:
+        with on_white():
+            self._choose_fonts()
+            if self._limits != self._drawn_limits:
+                self.figure.draw_without_rendering()  # lays it out, for these tick labels
+                self._drawn_limits = None
+            layers.save_still(self.figure, self._showing, self.caption, file)
 
     def png(self) -> bytes:
-        """Both layers as one still picture."""
-        self.figure.set_dpi(PIXELS_PER_INCH * DENSITY)
-        self._canvas.restore_region(self._blank)
-        self._draw_moving(self._canvas.get_renderer())
-        return _png(self._canvas)
+        """The picture and its caption, as they are now."""
+        self._save_still(file := io.BytesIO())
+        return file.getvalue()
+
+    def save(self, file: str | os.PathLike[str], /, **values: float) -> None:
+        """Save as .png, .svg or .pdf, with the named sliders at these values. No slider moves."""
+        values = self.values | checked_values(self.sliders, values)
+        try:
+            with on_white():
+                self._move_artists(values)
+            if self.error:
+                raise self.error
+            self._save_still(Path(file).expanduser())
+        finally:
+            self._shown = None
+            self.refresh()
 
     def __repr__(self) -> str:
-        return self.caption.get_text()
+        return self._words
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The widget for a running notebook, and a picture for one that is only being read."""
-        data = {
-            **self.widget._repr_mimebundle_(),
-            "image/png": self.png(),
-            "text/plain": repr(self),
-        }
-        width = round(self.figure.get_figwidth() * PIXELS_PER_INCH)
-        return data, {"image/png": {"width": width}, "ad_lesson": {"figure": True}}
-
-
-def _png(canvas: FigureCanvasAgg) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").save(
-        file, "png", compress_level=3
-    )
-    return file.getvalue()
+        data: dict[str, Any] = {"image/png": self.png(), "text/plain": repr(self)}
+        if self.widget:  # spelled out, because Colab's ipywidgets 7 has no method that gives it
+            view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
+            data[WIDGET_VIEW] = view
+        picture = {"width": self.width, "alt": self.alt_text}
+        return data, {"image/png": picture, "ad_lesson": {"figure": True}}
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

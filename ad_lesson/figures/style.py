@@ -1,9 +1,12 @@
 """Colours with one meaning each, from Okabe–Ito's and Tol's colour-blind safe sets; the layout."""
 
+from contextlib import AbstractContextManager
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 VALUE = "#0072B2"  # blue: a function's value, a model, the present estimate
 SLOPE = "#E69F00"  # orange: a derivative, computed by us
@@ -16,18 +19,36 @@ METHODS = ["#882255", "#117733", "#999933", "#AA4499", "#44AA99"]  # rivals; mar
 
 WIDTH, CAPTION_HEIGHT = 8.0, 0.5  # inches
 
+# The colours above are chosen for white paper, so a dark matplotlib style must not apply.
+_ON_WHITE: dict[Any, Any] = {
+    name: value for name, value in mpl.rcParamsDefault.items() if name.endswith("color")
+} | {"svg.fonttype": "none"}  # the browser draws the moving text, which is quicker
+
+
+def on_white() -> AbstractContextManager[None]:
+    return mpl.rc_context(_ON_WHITE)
+
+
+def blacken_default_text(figure: Figure) -> None:
+    """Text that was given no colour has the style's, which may be white."""
+    if not mpl.colors.same_color(default := mpl.rcParams["text.color"], "black"):
+        for text in figure.findobj(Text):
+            if mpl.colors.same_color(text.get_color(), default):
+                text.set_color("black")
+
 
 def panels(*settings: dict[str, Any], height: float = 3.6, **grid: Any) -> tuple[Figure, Any]:
-    """Axes side by side, one for each dictionary of settings, above the room for a caption."""
-    figure = Figure(figsize=(WIDTH, height), facecolor="white")
-    room = CAPTION_HEIGHT / height
-    figure.set_layout_engine("constrained", rect=(0, room, 1, 1 - room))
-    row = figure.subplots(1, len(settings), squeeze=False, **grid)[0]
-    for axes, setting in zip(row, settings):
-        axes.set(**{key: value for key, value in setting.items() if key.endswith("scale")})
-        axes.set(**{key: value for key, value in setting.items() if key != "title"})
-        axes.set_title(setting.get("title", ""), fontsize=11)
-        axes.spines[["top", "right"]].set_visible(False)
+    """Axes side by side, one for each dictionary of settings. `height` includes the caption."""
+    with on_white():
+        figure = Figure(figsize=(WIDTH, height - CAPTION_HEIGHT), layout="constrained")
+        row = figure.subplots(1, len(settings), squeeze=False, **grid)[0]
+        for axes, setting in zip(row, settings):
+            axes.set(**{key: value for key, value in setting.items() if key.endswith("scale")})
+            axes.set(**{key: value for key, value in setting.items() if key != "title"})
+            axes.set_title(setting.get("title", ""), fontsize=11)
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.tick_params(which="both", colors="black")  # ticks are made later, on demand
+            axes.tick_params(which="both", grid_color=mpl.rcParams["grid.color"])
     return figure, row
 
 
