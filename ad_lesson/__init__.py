@@ -20,7 +20,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import exercises, oscillation, simplex, sphere, tuples
-from .autodiff import derivative, gradient, hessian, jacobian, value_and_gradient
+from .autodiff import (
+    check_gradient,
+    derivative,
+    gradient,
+    hessian,
+    jacobian,
+    logsumexp,
+    softmax,
+    value_and_gradient,
+    with_derivative,
+)
 from .fitting import fit_curve, fit_oscillation
 from .learner import SphereLearner
 from .weights import fit_weights, minimize_on_simplex
@@ -28,6 +38,7 @@ from .weights import fit_weights, minimize_on_simplex
 __version__ = "0.2.0"
 __all__ = [
     "SphereLearner",
+    "check_gradient",
     "derivative",
     "exercises",
     "fit_curve",
@@ -36,13 +47,16 @@ __all__ = [
     "gradient",
     "hessian",
     "jacobian",
+    "logsumexp",
     "minimize_on_simplex",
     "oscillation",
     "read_table",
     "simplex",
+    "softmax",
     "sphere",
     "tuples",
     "value_and_gradient",
+    "with_derivative",
 ]
 
 if TYPE_CHECKING:

@@ -15,3 +15,7 @@ def outside_data():
     if "AD_LESSON_DATA" not in os.environ:
         pytest.skip("AD_LESSON_DATA does not name a folder with the published data sets")
     return Path(os.environ["AD_LESSON_DATA"])
+
+
+def pytest_addoption(parser):
+    parser.addoption("--jax", action="store_true", help="also test each array rule against JAX")

@@ -2,19 +2,33 @@
 
 import copy
 import functools
+import itertools
 import json
 import math
 import operator
 import pickle
+import sys
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.linalg
+import scipy.special
+import scipy.stats
 from numpy.testing import assert_allclose, assert_array_equal
 
-from ad_lesson import derivative, gradient, hessian, jacobian, sphere, value_and_gradient
+from ad_lesson import (
+    derivative,
+    gradient,
+    hessian,
+    jacobian,
+    logsumexp,
+    softmax,
+    sphere,
+    value_and_gradient,
+)
 
 CASES = json.loads(Path(__file__).with_name("derivative_cases.json").read_text())
 NAMES = dict(np=np, math=math, operator=operator, functools=functools)
@@ -38,18 +52,12 @@ def test_known_traps(case, mode):
     f, point = eval(case["function"], NAMES), case["point"]
     is_number = mode == "forward" and np.ndim(point) == 0
     slope = derivative(f, case["order"]) if is_number else gradient(f, mode)
-    if case[mode] == "error":
-        with pytest.raises(TypeError, match=r"np\.sin"):
+    if case[mode] == "refused":
+        with pytest.raises(TypeError, match=case["message"]):
             slope(point)
         return
-    may_refuse = case[mode] == "value_or_refusal"
-    try:
-        result = slope(point)
-    except TypeError:
-        assert may_refuse
-    else:
-        result = np.where(may_refuse & np.isnan(result), case["expected"], result)
-        assert_allclose(result, case["expected"], rtol=1e-12)
+    expected = np.nan if case[mode] == "nan" else case["expected"]
+    assert_allclose(slope(point), expected, rtol=1e-12, equal_nan=True)
 
 
 def store_entry(x):
@@ -67,13 +75,19 @@ def change_through_view(x):
     return y.sum()
 
 
+def change_under_a_slice(x):
+    head = x[:1]
+    x += 1
+    return x.sum() if head[0] > 1.5 else 0
+
+
 @both_modes
 @pytest.mark.parametrize(
     ("f", "advice"),
     [
         (store_entry, "np.stack"),
         (store_slice, "np.stack"),
-        (change_through_view, "shares"),
+        (change_through_view, "shared their entries"),
         (lambda x: operator.iadd(np.zeros(2), x), "a = a"),
         (lambda x: operator.setitem(x, 0, 1), "np.where"),
         (lambda x: np.array(x, dtype=float), "drop its slope"),
@@ -81,8 +95,25 @@ def change_through_view(x):
         (lambda x: x.astype(int), "drop its slope"),
         (lambda x: x[0].item(), "drop its slope"),
         (lambda x: math.exp(x[0]), "np.sin"),
-        (lambda x: np.linalg.det(np.outer(x, x)), "no derivative rule for det"),
-        (lambda x: np.add.reduce(x), "no derivative rule"),
+        (lambda x: np.linalg.eigvals(np.outer(x, x)), "no derivative rule for .*linalg.eigvals"),
+        (lambda x: np.hypot.reduce(x), "no derivative rule for np.hypot.reduce"),
+        (lambda x: scipy.special.dawsn(x), "no derivative rule for scipy.special.dawsn"),
+        (lambda x: scipy.special.jv(x, 1), "first argument"),
+        (scipy.special.logsumexp, "scipy's logsumexp works only on plain numbers"),
+        (lambda x: scipy.stats.norm.pdf(x).sum(), "scipy's .*pdf works only on plain numbers"),
+        (lambda x: scipy.linalg.expm(np.outer(x, x)).sum(), "scipy's .* works only on plain"),
+        (lambda x: np.exp(np.array([x[0], 1.0])).sum(), r"np.stack\(\[x, y\]\) for np.array"),
+        (lambda x: np.linalg.inv(np.array([[x[0], 1], [1, x[1]]])).sum(), "np.block"),
+        (lambda x: np.linalg.svd(np.outer(x, [1, 2, 3]))[1].sum(), "full_matrices=False"),
+        (lambda x: np.pad(x, 1, "mean").sum(), "mode='mean'"),
+        (lambda x: np.repeat(x, x[0]).sum(), "first argument"),
+        (lambda x: x.sort(), "has no .sort"),
+        (lambda x: x.sum(0, np.float32), "only these arguments"),
+        (lambda x: np.mean(x, out=np.zeros(())), "only these arguments"),
+        (lambda x: np.any(x - 1), "ties"),
+        (change_under_a_slice, "shared their entries"),
+        (lambda x: (operator.iadd(np.split(x, 2)[0], 1), x)[1].sum(), "shared their entries"),
+        (lambda x: (np.asarray(x), operator.iadd(x, 1))[0].sum(), "shared their entries"),
         (lambda x: np.sum(x, where=[True, False]), "only these arguments"),
         (lambda x: np.abs(x[0] * 1j), "real numbers"),
         (lambda x: x * np.ma.array([1, 2], mask=[1, 0]), "plain array"),
@@ -91,10 +122,10 @@ def change_through_view(x):
         (lambda x: functools.cache(np.sin)(x[0]), "unhashable"),
         (lambda x: (x * pd.Series([3, 4])).std(), "to_numpy"),
         (lambda x: (pd.Series([3, 4]) * x).std(), "to_numpy"),
-        (lambda x: (pd.DataFrame([[3, 4]]) @ x).mean(), "to_numpy|drop its slope"),
+        (lambda x: (pd.DataFrame([[3, 4]]) @ x).mean(), "to_numpy"),
         (lambda x: np.logaddexp(0, np.eye(2).dot(x)), "A @ x"),
         (lambda x: pickle.dumps(x), "drop its slope"),
-        (lambda x: x.flatten("F"), "only these arguments"),
+        (lambda x: x.flatten("K"), "layout in memory"),
         (lambda x: None, "real numbers"),
         (lambda x: x, "jacobian"),
     ],
@@ -111,6 +142,17 @@ def reuse_buffers(x):
     return total
 
 
+def step_in_place(x):
+    """Slices that are done with, or that do not overlap, do not get in the way of +=."""
+    for _ in range(2):
+        first = x[:1]
+        x += first
+    left, right = x[:1], x[1:]
+    right += left
+    left *= right
+    return left[0]
+
+
 def add_under_two_names(x):
     y = alias = 2 * x
     y += x[0] * x[::-1]
@@ -122,6 +164,18 @@ def add_under_two_names(x):
     ("f", "point", "expected"),
     [
         (reuse_buffers, [1, 2], [5, 4]),
+        (step_in_place, [1, 2], [64, 4]),
+        (lambda x: np.var(x, ddof=len(x) + 1), [1, 2], [np.nan, np.nan]),
+        (lambda x: np.std(x, ddof=len(x)), [1, 2], [np.nan, np.nan]),
+        (lambda x: np.median(np.append(x, np.nan)), [1, 2], [np.nan, np.nan]),
+        (lambda x: np.linalg.slogdet(np.diag(x))[1], [0, 2], [np.nan, np.nan]),
+        (lambda x: np.linalg.eigh(np.diag(x))[0].sum(), [1, 1], [1, 1]),
+        (lambda x: np.linalg.det(x), [[1, 2], [2, 4]], [[4, -2], [-2, 1]]),
+        (lambda x: np.linalg.det(x), [[0]], [[1]]),
+        (lambda x: np.interp(x, [0, 1], [0, 3]).sum(), [-np.inf, 0, 1, 2], [0, 3, 3, 0]),
+        (lambda x: scipy.special.xlogy([0, 2], x).sum(), [0, 4], [0, 0.5]),
+        (lambda x: logsumexp(x), [1000, 1000, -np.inf], [0.5, 0.5, 0]),
+        (lambda x: softmax(x)[0], [-1000, -1000], [0.25, -0.25]),
         (add_under_two_names, [1, 2], [6, 3]),
         (lambda x: copy.deepcopy(x) @ x, [1, 2], [2, 4]),
         (lambda x: (pd.DataFrame([[3, 4]]) @ x).sum(), [1, 2], [3, 4]),
@@ -214,9 +268,59 @@ def test_the_callers_array_is_neither_changed_nor_trusted():
         (lambda: gradient(np.sin, "backward"), "mode"),
         (lambda: derivative(0.84), "Expected a function"),
         (lambda: derivative(np.sin)("1"), "real numbers"),
+        (lambda: gradient(lambda v: v.std())(pd.Series([1.0, 2, 4])), "to_numpy"),
+        (lambda: gradient(np.sum)({"a": pd.Series([1.0])}), "to_numpy"),
+        (lambda: gradient(np.add, argnums=2)(1, 2), "argnums is 2"),
+        (lambda: gradient(np.add, argnums=(0, 0))(1, 2), "each once"),
         (lambda: jacobian(np.sin)(np.ones(100_000)), "limit"),
     ],
 )
 def test_bad_arguments(call, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         call()
+
+
+def test_a_users_own_error_is_left_as_it_is():
+    with pytest.raises(np.linalg.LinAlgError):
+        gradient(lambda x: x * scipy.linalg.inv(np.zeros((2, 2))).sum())(1)
+    with pytest.raises(ValueError, match="broadcast"):
+        gradient(lambda x: np.sum(x + np.ones(3)))([1, 2])
+
+
+@both_modes
+@pytest.mark.parametrize(
+    "code",
+    "x[..., None]; x[()]; x[None]; np.flip(x); np.sum(x, axis=0); x.astype(float, copy=False);"
+    "x.sum(0, None); np.cumsum(x, 0); np.prod(x, 0); x.T; np.max(x, 0); np.atleast_2d(x);"
+    "np.mean(x, None, float, None, True); np.squeeze(x); np.median(x); np.tile(x, 1)".split(";"),
+)
+def test_one_number_behaves_as_in_numpy(code, mode):
+    f = eval(f"lambda x: {code}")
+    assert value_and_gradient(lambda x: np.sum(f(x)), mode)(3) == (3, 1)
+    assert jacobian(f)(3) == pytest.approx(np.ones(np.shape(f(np.float64(3)))))
+
+
+@both_modes
+@pytest.mark.parametrize(
+    "step", ["v += 0.01 * v[::-1]", "w = v[:1]; v *= 1 + 0 * w", "v = v + v[0] * 0"]
+)
+def test_the_work_grows_in_step_with_a_loop(step, mode):
+    """Counts the lines that run, because times are too noisy to test."""
+
+    def lines_run(steps):
+        names, count = {}, itertools.count()
+        exec(f"def f(v):\n for _ in range({steps}): {step}\n return v.sum()", names)
+
+        def tracer(frame, event, argument):
+            next(count)
+            return tracer
+
+        before = sys.gettrace()
+        sys.settrace(tracer)
+        try:
+            gradient(names["f"], mode)([1, 2])
+        finally:
+            sys.settrace(before)
+        return next(count)
+
+    assert lines_run(500) < 11 * lines_run(50)

@@ -1,137 +1,199 @@
 """Functions that take a function and return its derivative, as another function.
 
-The derivative is by the first argument. Any other arguments pass through.
+The derivative is with respect to the first argument, unless `argnums` names another or a tuple of
+them. An argument may be a number, an array, or nested dicts, lists and tuples of those.
 """
 
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
-from .forward import push_forward
-from .reverse import pull_back
-from .traced import ONE, Function, Traced, as_operand, plain
+from .dispatch import Function, Shape, Value
+from .forward import jvp
+from .reverse import vjp
+from .structures import Rebuild, Structure, flatten, join, split
+from .traced import ONE, Traced, plain
 
+Argnums: TypeAlias = int | Sequence[int]
 MAX_JACOBIAN_ENTRIES = 200_000_000
 
 
-def derivative(f: Function, order: int = 1) -> Function:
+def derivative(f: Function, order: int = 1, *, argnums: int = 0) -> Function:
     """The derivative of f, by forward mode.
 
     At an array, all entries move together: an elementwise f gets its slope at every point.
     """
     if not isinstance(order, (int, Integral)) or order < 0:
         raise ValueError(f"order must be a whole number, 0 or more, but is {order!r}.")
+    if not isinstance(argnums, (int, Integral)):
+        raise TypeError("derivative takes one argument number. For several, use jacobian.")
     _check_function(f)
     if order == 0:
         return f
-    lower = derivative(f, order - 1)
+    lower = derivative(f, order - 1, argnums=argnums)
 
-    def slope(x: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return _finish(*push_forward(_of_x(lower, args, kwargs), as_operand(x), ONE))
+    def slope(*args: Structure, **kwargs: Structure) -> Value:
+        call = Call(lower, argnums, args, kwargs)
+        return _finish(*jvp(call, call.inputs, [ONE] * len(call.inputs)))
 
     return slope
 
 
-def value_and_gradient(f: Function, mode: str = "reverse") -> Function:
+def value_and_gradient(f: Function, mode: str = "reverse", *, argnums: Argnums = 0) -> Function:
     """f and its gradient from one call. f must return one number."""
     if mode not in ("reverse", "forward"):
         raise ValueError(f"mode must be 'reverse' or 'forward', but is {mode!r}.")
     _check_function(f)
 
-    def both(x: Any, /, *args: Any, **kwargs: Any) -> tuple[Any, Any]:
-        g, x = _of_x(f, args, kwargs), as_operand(x)
-        if mode == "reverse" or x.size == 0:
-            y, back = pull_back(g, x)
-            _check_one_number(y)
-            slopes = back(ONE)
+    def both(*args: Structure, **kwargs: Structure) -> tuple[Value, Structure]:
+        call = Call(f, argnums, args, kwargs)
+        if mode == "reverse":
+            y, sweep = vjp(call, call.inputs)
+            parts = sweep(_one_number(y))
         else:
-            y, first = push_forward(g, x, _unit(x.shape, 0))
-            _check_one_number(y)
-            slopes = _by_columns(g, x, first)
-        return y if isinstance(y, Traced) else float(y), _finish(y, slopes)
+            y, table = _table(call.of_vector, join(call.inputs), "forward", one_number=True)
+            parts = list(split(table, call.inputs))
+        if len(parts) > 1:  # the sweep may hand the very same array to two inputs
+            parts = [part.copy() for part in parts]
+        slopes = call.rebuild(_finish(y, part) for part in parts)
+        return y if type(y) is Traced else float(y), slopes
 
     return both
 
 
-def gradient(f: Function, mode: str = "reverse") -> Function:
-    """The partial derivatives of f, in the shape of its input. f must return one number."""
-    both = value_and_gradient(f, mode)
-    return lambda x, /, *args, **kwargs: both(x, *args, **kwargs)[1]
+def gradient(f: Function, mode: str = "reverse", *, argnums: Argnums = 0) -> Function:
+    """The partial derivatives of f, in the structure of its input. f must return one number."""
+    both = value_and_gradient(f, mode, argnums=argnums)
+    return lambda *args, **kwargs: both(*args, **kwargs)[1]
 
 
-def jacobian(f: Function) -> Function:
-    """Every output's derivative by every input, in the shape (*outputs, *inputs)."""
+def jacobian(f: Function, *, argnums: Argnums = 0) -> Function:
+    """The derivative of every output with respect to every input: shape (*outputs, *inputs)."""
     _check_function(f)
-    return lambda x, /, *args, **kwargs: _table(_of_x(f, args, kwargs), as_operand(x))
+
+    def tables(*args: Structure, **kwargs: Structure) -> Structure:
+        call = Call(f, argnums, args, kwargs)
+        return call.from_table(*_table(call.of_vector, join(call.inputs)))
+
+    return tables
 
 
-def hessian(f: Function) -> Function:
+def hessian(f: Function, *, argnums: Argnums = 0) -> Function:
     """The second partial derivatives of f, which must return one number."""
-    slopes = gradient(f)
-    return lambda x, /, *args, **kwargs: _table(_of_x(slopes, args, kwargs), as_operand(x), True)
+    _check_function(f)
+
+    def tables(*args: Structure, **kwargs: Structure) -> Structure:
+        call = Call(f, argnums, args, kwargs)
+        slopes, table = _table(gradient(call.of_vector), join(call.inputs), "reverse")
+        rows = (np.moveaxis(part, 0, -1) for part in split(table.T, call.inputs))
+        return call.rebuild(map(call.from_table, split(slopes, call.inputs), rows))
+
+    return tables
 
 
-def _table(f: Function, x: Any, by_rows: bool = False) -> Any:
-    """Forward mode takes a pass for each input, and reverse mode one for each output."""
-    if not by_rows:
-        y, first = push_forward(f, x, _unit(x.shape, 0))
-        by_rows = y.size < x.size
-    if by_rows:
-        y, back = pull_back(f, x)
+class Call:
+    """One call of f, as a function of the arrays to differentiate with respect to: its `inputs`."""
+
+    def __init__(
+        self, f: Function, argnums: Argnums, args: Sequence[Structure], kwargs: dict[str, Structure]
+    ) -> None:
+        self.f, self.args, self.kwargs = f, args, kwargs
+        self.inputs: list[Value] = []
+        self.is_single = not isinstance(argnums, (tuple, list, range))
+        chosen: Value = [argnums] if self.is_single else argnums
+        self.builders: dict[int, Rebuild] = {}
+        for number in chosen:
+            if number not in range(len(args)) or number in self.builders:
+                raise TypeError(
+                    f"argnums is {argnums}, but f was given {len(args)} arguments without a name. "
+                    "Count those from 0, list each once, and pass them by position."
+                )
+            self.builders[number] = flatten(args[number], self.inputs)
+
+    def __call__(self, *inputs: Value) -> Value:
+        args, new = list(self.args), iter(inputs)
+        for number, build in self.builders.items():
+            args[number] = build(new)
+        return self.f(*args, **self.kwargs)
+
+    def of_vector(self, vector: Value) -> Value:
+        """The same call, with all the inputs joined in one vector."""
+        if len(self.inputs) == 1 and self.inputs[0].ndim == 1:
+            return self(vector)
+        return self(*split(vector, self.inputs))
+
+    def rebuild(self, parts: Value) -> Structure:
+        """Give one part for each input the structure of the chosen arguments."""
+        results = [build(parts) for build in self.builders.values()]
+        return results[0] if self.is_single else tuple(results)
+
+    def from_table(self, y: Value, table: Value) -> Structure:
+        """The same, for a table of derivatives whose last axis runs over the joined inputs."""
+        return self.rebuild(
+            _finish(np.reshape(plain(y), y.shape + (1,) * x.ndim), part)
+            for x, part in zip(self.inputs, split(table, self.inputs))
+        )
+
+
+def _table(f: Function, x: Value, mode: str = "", one_number: bool = False) -> tuple[Value, Value]:
+    """f(x) and its Jacobian, at a vector x.
+
+    Forward mode takes a pass for each input, and reverse mode one for each output.
+    """
+    if mode != "reverse":
+        y, first = jvp(f, [x], [_unit(x.shape, 0)])
+        mode = mode or ("reverse" if y.size < x.size else "forward")
+    if mode == "reverse":
+        y, sweep = vjp(f, [x])
+    if one_number:
+        _one_number(y)
     if x.size * y.size > MAX_JACOBIAN_ENTRIES:
         raise ValueError(
             f"{y.size:,} outputs by {x.size:,} inputs is past the limit of "
             f"{MAX_JACOBIAN_ENTRIES:,} entries. For an elementwise function, use derivative."
         )
     if x.size * y.size == 0:
-        return np.zeros(y.shape + x.shape)
-    if by_rows:
-        rows = [back(_unit(y.shape, i)) for i in range(y.size)]
-        slopes = np.reshape(np.stack(rows), y.shape + x.shape)
-    else:
-        slopes = _by_columns(f, x, first)
-    return _finish(np.reshape(plain(y), y.shape + (1,) * x.ndim), slopes)
+        return y, np.zeros(y.shape + x.shape)
+    if mode == "reverse":
+        rows = [sweep(_unit(y.shape, i))[0] for i in range(y.size)]
+        return y, np.stack(rows).reshape(y.shape + x.shape)
+    others = [jvp(f, [x], [_unit(x.shape, i)])[1] for i in range(1, x.size)]
+    return y, np.stack([first, *others], axis=-1)
 
 
-def _of_x(f: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Function:
-    return (lambda x: f(x, *args, **kwargs)) if args or kwargs else f
-
-
-def _unit(shape: tuple[int, ...], i: int) -> Any:
+def _unit(shape: Shape, i: int) -> Value:
     """The seed for entry i: 1 there, and 0 elsewhere."""
     seed = np.zeros(shape)
     seed.reshape(-1)[i : i + 1] = 1
     return seed[()]
 
 
-def _by_columns(f: Function, x: Any, first: Any) -> Any:
-    others = [push_forward(f, x, _unit(x.shape, i))[1] for i in range(1, x.size)]
-    return np.reshape(np.stack([first, *others], axis=-1), first.shape + x.shape)
-
-
-def _finish(y: Any, slopes: Any) -> Any:
+def _finish(y: Value, slopes: Value) -> Value:
     """Where the function is NaN it has no slope, though 1/x would offer one for log(−1)."""
-    if type(y) is np.float64 and type(slopes) is np.float64:
-        return float(slopes if y == y else y)
-    undefined = np.isnan(plain(y))
-    if undefined.any():
+    undefined = plain(y) != plain(y)
+    if undefined.any() if undefined.ndim else undefined:
         slopes = slopes * np.where(undefined, np.nan, 1.0)
-    if isinstance(slopes, Traced):
+    if type(slopes) is Traced:
         return slopes.copy()
-    return np.require(slopes, requirements="W") if slopes.ndim else float(slopes)
+    if not slopes.ndim:
+        return float(slopes)
+    return slopes if slopes.flags.writeable else slopes.copy()
 
 
-def _check_function(f: Any) -> None:
+def _check_function(f: object) -> None:
     if not callable(f):
         raise TypeError(
             f"Expected a function, but got {f!r:.40}. Write derivative(f)(x), not f(x)."
         )
 
 
-def _check_one_number(y: Any) -> None:
+def _one_number(y: Value) -> Value:
+    """The seed for the output of a function that has a gradient."""
     if y.ndim:
         raise TypeError(
             f"A gradient needs a function that returns one number, but this one returns shape "
             f"{y.shape}. Sum the result, or use jacobian (derivative, if it acts elementwise)."
         )
+    return ONE

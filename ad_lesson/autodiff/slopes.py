@@ -2,73 +2,92 @@
 
 An entry has one slope for each input. Each is given the result y, and then the inputs.
 The slopes are NumPy code themselves, so they can be differentiated in turn.
+Sums and products are spelled out in traced.py.
 """
 
-from typing import Any
+import operator
 
 import numpy as np
 
-from .traced import ONE, Function, Traced, apply_unary, plain
+from .dispatch import RULES, Function, Value
+from .traced import ONE, Traced, partner, plain
 
 LOG_2, LOG_10 = np.log(2), np.log(10)
 
 
-def power_by_base(y: Any, x: Any, p: Any) -> Any:
-    if p is not plain(p):
+def unary(function: Function, slope: Function) -> Function:
+    """The rule for a function of one input. On a plain input, it is just the function."""
+
+    def rule(x: Value) -> Value:
+        if type(x) is not Traced:
+            return function(x)
+        y = rule(x.value)
+        return x.mode.chain(y, (x, slope(y, x.value)))
+
+    return rule
+
+
+def binary(function: Function, slope_a: Function, slope_b: Function) -> Function:
+    """The rule for a function of two inputs. No slope is computed for a constant."""
+
+    def rule(a: Value, b: Value) -> Value:
+        a, b = partner(a), partner(b)
+        mode = a.mode_with(b) if type(a) is Traced else b.mode
+        u, v = mode.value_of(a), mode.value_of(b)
+        y = function(u, v)
+        if v is b:
+            return mode.chain(y, (a, slope_a(y, u, v)))
+        if u is a:
+            return mode.chain(y, (b, slope_b(y, u, v)))
+        return mode.chain(y, (a, slope_a(y, u, v)), (b, slope_b(y, u, v)))
+
+    return rule
+
+
+def base_slope(y: Value, x: Value, p: Value) -> Value:
+    if type(p) is Traced:
         return p * x ** (p - 1)
     if p.ndim == 0 and p == 2:
         return 2 * x
     return p * x ** (p - (p != 0))  # x⁰ is flat even at 0, where 0·x⁻¹ would be NaN
 
 
-def power_by_exponent(y: Any, x: Any, p: Any) -> Any:
-    if x is not plain(x):
+def exponent_slope(y: Value, x: Value, p: Value) -> Value:
+    if type(x) is Traced:
         return y * np.log(x)
     return y * np.log(x + ((x == 0) & (plain(p) > 0)))  # 0ᵖ is flat, where 0·log 0 would be NaN
 
 
-def share_of_maximum(a: Any, b: Any) -> Any:
+def share_of_maximum(a: Value, b: Value) -> Value:
     """1 where a wins, 0 where b wins, and half each at a tie."""
     a, b = plain(a), plain(b)
     return (a > b) + 0.5 * (a == b)
 
 
-def logistic(x: Any) -> Any:
-    """1/(1 + e⁻ˣ). It has a rule of its own so that its slopes stay accurate far from 0."""
-    if isinstance(x, Traced):
-        return apply_unary(logistic, lambda y, x: y * logistic(-x), x)
-    with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-x))
-
-
-def sech_squared(x: Any) -> Any:
-    """The slope of tanh. The usual 1 − tanh² cancels to 0 beyond x = 19."""
-    if isinstance(x, Traced):
-        return apply_unary(sech_squared, lambda y, x: -2 * y * np.tanh(x), x)
-    with np.errstate(over="ignore"):
-        return 1 / np.cosh(x) ** 2
-
-
-def one_less_square(x: Any) -> Any:
-    """1 − x². The product keeps its digits near 1, and the rule keeps the slope's near 0."""
-    if isinstance(x, Traced):
-        return apply_unary(one_less_square, lambda y, x: -2 * x, x)
-    return (1 - x) * (1 + x)
-
-
-def over_hypot_squared(top: Any, a: Any, b: Any) -> Any:
+def over_hypot_squared(top: Value, a: Value, b: Value) -> Value:
     length = np.hypot(a, b)  # a² + b² can overflow where this does not
     return top / length / length
 
 
+# These three have rules of their own, so that their slopes keep all their digits everywhere.
+# The usual slope of tanh, 1 − tanh², cancels to 0 beyond x = 19.
+ignore_overflow = np.errstate(over="ignore")
+logistic: Function = unary(
+    ignore_overflow(lambda x: 1 / (1 + np.exp(-x))), lambda y, x: y * logistic(-x)
+)
+sech_squared = unary(
+    ignore_overflow(lambda x: 1 / np.cosh(x) ** 2), lambda y, x: -2 * y * np.tanh(x)
+)
+one_less_square = unary(lambda x: (1 - x) * (1 + x), lambda y, x: -2 * x)
+
 SLOPES: dict[np.ufunc, tuple[Function, ...]] = {
-    np.add: (lambda y, a, b: ONE, lambda y, a, b: ONE),
     np.subtract: (lambda y, a, b: ONE, lambda y, a, b: -1.0),
-    np.multiply: (lambda y, a, b: b, lambda y, a, b: a),
     np.divide: (lambda y, a, b: 1 / b, lambda y, a, b: -y / b),
-    np.power: (power_by_base, power_by_exponent),
-    np.float_power: (power_by_base, power_by_exponent),
+    np.power: (base_slope, exponent_slope),
+    np.float_power: (base_slope, exponent_slope),
     np.remainder: (lambda y, a, b: ONE, lambda y, a, b: -(plain(a) // plain(b))),
+    np.fmod: (lambda y, a, b: ONE, lambda y, a, b: -np.rint(plain(a - y) / plain(b))),
+    np.copysign: (lambda y, a, b: np.sign(plain(a) * np.sign(plain(y))), lambda y, a, b: 0.0),
     np.positive: (lambda y, x: ONE,),
     np.negative: (lambda y, x: -1.0,),
     np.absolute: (lambda y, x: np.sign(plain(x)),),
@@ -114,10 +133,17 @@ SLOPES: dict[np.ufunc, tuple[Function, ...]] = {
     ),
 }
 
-# These are flat between their jumps, or ask only for a shape, so their results carry no slope.
-FLAT: set[Function] = {
-    *(np.less, np.less_equal, np.greater, np.greater_equal, np.isclose, np.allclose),
-    *(np.isnan, np.isinf, np.isfinite, np.argmax, np.argmin, np.argsort),
-    *(np.sign, np.floor, np.ceil, np.trunc, np.rint, np.round, np.floor_divide),
-    *(np.shape, np.ndim, np.size, np.zeros_like, np.ones_like),
+# On single numbers, Python's operators are several times faster than NumPy's functions.
+OPERATORS: dict[Function, Function] = {
+    np.subtract: operator.sub,
+    np.divide: operator.truediv,
+    np.power: operator.pow,
+    np.negative: operator.neg,
 }
+RULES[np.add] = lambda a, b: a + b if type(a) is Traced else b + a
+RULES[np.multiply] = lambda a, b: a * b if type(a) is Traced else b * a
+for ufunc, slopes in SLOPES.items():
+    function = OPERATORS.get(ufunc, ufunc)
+    RULES[ufunc] = unary(function, *slopes) if ufunc.nin == 1 else binary(function, *slopes)
+    # On np.array([x, y]), NumPy looks for np.exp as a method of each entry.
+    setattr(Traced, ufunc.__name__, RULES[ufunc])

@@ -1,112 +1,198 @@
-"""The stand-in for a number or an array while a function is being differentiated."""
+"""What a function is given in place of a number or an array, while it is being differentiated.
 
-import itertools
-import re
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+Each operator computes the value, and names its parents with their local slopes, just as lesson
+09's Node does. The mode then applies the chain rule: at once (forward.py) or later (reverse.py).
+"""
+
+from __future__ import annotations
+
+import operator
+import weakref
+from collections.abc import Iterator
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
-Function = Callable[..., Any]
+from .dispatch import RULES, Function, Shape, Value, call
+from .errors import BUILD_INSTEAD, SHARED, refuse_conversion
 
-ONE = np.float64(1)  # the local slope of a sum; the modes know it, and skip the multiplication
-FOREIGN = re.compile("Traced|ufunc|'(float|int|numpy.float64)' object has no attribute")
-ADVICE = (
-    "This happened to a differentiated value. Use NumPy's functions on it, and keep it in one "
-    "array: write np.stack([x, y]) for np.array([x, y]), A @ x for A.dot(x), and table.to_numpy() "
-    "for a pandas table."
-)
-_levels = itertools.count(1)
+if TYPE_CHECKING:
+    from .mode import Mode
+
+ONE = np.float64(1)  # the modes know this slope, and skip the multiplication
 
 
-class Mode(ABC):
-    """One call of `derivative` or `gradient`, from its start to its end.
+def method(function: Function) -> Function:
+    """x.mean(0) means np.mean(x, 0)."""
+    return lambda *args, **options: call(function, args, options)
 
-    Calls nest, so each has a level. The innermost call that an operation touches handles it, and
-    treats the traced values of all other calls as constants. That keeps their slopes apart.
-    """
 
-    def __init__(self) -> None:
-        self.level = next(_levels)
-        self.running = True
-
-    def run(self, f: Function, x: Any) -> Any:
-        try:
-            y = as_operand(f(x))
-            return y if self.owns(y) else y.copy()  # a value left from an ended call refuses this
-        except (TypeError, AttributeError) as error:
-            if FOREIGN.search(str(error)) and not hasattr(error, "__notes__"):
-                error.add_note(ADVICE)  # NumPy's and pandas's own messages name no cure
-            raise
-        finally:
-            self.running = False
-
-    def wrap(self, value: Any, link: Any) -> Any:
-        if not self.running:
-            raise TypeError(
-                "This value was stored during a derivative call that has ended, so its slope means "
-                "nothing now. Return it from the function; do not keep it in a list or a cache."
-            )
-        is_number = type(value) is np.float64 or value.ndim == 0
-        traced = Traced() if is_number else TracedArray()
-        traced.value, traced.link, traced.mode = value, link, self
-        return traced
-
-    def owns(self, thing: Any) -> bool:
-        return isinstance(thing, Traced) and thing.mode is self
-
-    def unwrap(self, thing: Any) -> Any:
-        return thing.value if self.owns(thing) else thing
-
-    def keep(self, constant: Any) -> Any:
-        """A constant that is safe to use for as long as this mode needs it."""
-        return constant
-
-    @abstractmethod
-    def chain(self, value: Any, a: Any, by_a: Any, b: Any = None, by_b: Any = None) -> Any:
-        """The result of an elementwise function, given its local slope by a, and perhaps by b."""
-
-    @abstractmethod
-    def linear(self, value: Any, function: Function, transpose: Function, *inputs: Any) -> Any:
-        """The result of a function that acts on slopes as the linear `function` does."""
-
-    @abstractmethod
-    def product(self, function: Function, transposes: Sequence[Function], a: Any, b: Any) -> Any:
-        """The result of a function that is linear in a and linear in b."""
+def in_place(function: Function) -> Function:
+    """As in NumPy, `x += y` makes a new number, but changes an array under all of its names."""
+    return lambda x, y: x.overwrite(function(x, y)) if x.value.ndim else function(x, y)
 
 
 class Traced:
-    """A `value`, the `mode` that follows it, and that mode's `link` to the derivative.
+    """A `value`, and the `mode` that follows it.
 
-    dispatch.py adds the operators and NumPy's methods.
+    In forward mode it carries its `tangent`, which is the slope of lesson 08's Dual.
+    In reverse mode it knows its `place` on the tape.
     """
 
-    __slots__ = ("link", "mode", "value")
-    value: Any
-    link: Any
-    mode: Mode
+    __slots__ = ("__weakref__", "mode", "place", "tangent", "value", "views")
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.value.shape
+    def __init__(self, value: Value, mode: Mode, tangent: Value = None, place: int = 0) -> None:
+        self.value, self.mode = value, mode
+        self.tangent, self.place = tangent, place
+        self.views: list[weakref.ref[Value]] | None = None
 
-    @property
-    def ndim(self) -> int:
-        return self.value.ndim
+    def __add__(self, other: Value) -> Traced:
+        other = partner(other)
+        mode = self.mode_with(other)
+        u, v = mode.value_of(self), mode.value_of(other)
+        return mode.chain(u + v, (self, ONE), (other, ONE))
 
-    @property
-    def size(self) -> int:
-        return self.value.size
+    def __mul__(self, other: Value) -> Traced:
+        other = partner(other)
+        mode = self.mode_with(other)
+        u, v = mode.saved(self), mode.saved(other)
+        return mode.chain(u * v, (self, v), (other, u))  # the product rule: u′v + v′u
 
-    def copy(self) -> Any:
-        return self.mode.wrap(self.value, self.link)
+    __radd__, __rmul__ = __add__, __mul__
 
-    def __deepcopy__(self, memo: object) -> Any:
-        return self.copy()  # a copy of the mode would cut the link to the derivative
+    # The other operators look up their local slopes in slopes.py, as np.sin and its kin do.
 
-    __copy__ = copy
+    def __sub__(self, other: Value) -> Traced:
+        return RULES[np.subtract](self, other)
+
+    def __rsub__(self, other: Value) -> Traced:
+        return RULES[np.subtract](other, self)
+
+    def __truediv__(self, other: Value) -> Traced:
+        return RULES[np.divide](self, other)
+
+    def __rtruediv__(self, other: Value) -> Traced:
+        return RULES[np.divide](other, self)
+
+    def __pow__(self, other: Value) -> Traced:
+        return RULES[np.power](self, other)
+
+    def __rpow__(self, other: Value) -> Traced:
+        return RULES[np.power](other, self)
+
+    def __neg__(self) -> Traced:
+        return RULES[np.negative](self)
+
+    def __matmul__(self, other: Value) -> Traced:
+        return RULES[np.matmul](self, other)
+
+    def __rmatmul__(self, other: Value) -> Traced:
+        return RULES[np.matmul](other, self)
+
+    def __rmod__(self, other: Value) -> Traced:
+        return RULES[np.remainder](other, self)
+
+    def __rfloordiv__(self, other: Value) -> Value:
+        return RULES[np.floor_divide](other, self)
+
+    def __divmod__(self, other: Value) -> tuple[Value, Traced]:
+        return self // other, self % other
+
+    __pos__, __abs__ = method(np.positive), method(np.absolute)
+    __mod__, __floordiv__ = method(np.remainder), method(np.floor_divide)
+    __lt__, __le__ = method(np.less), method(np.less_equal)
+    __gt__, __ge__ = method(np.greater), method(np.greater_equal)
+    __eq__, __ne__ = method(np.equal), method(np.not_equal)
+    __iadd__, __isub__ = in_place(operator.add), in_place(operator.sub)
+    __imul__, __itruediv__ = in_place(operator.mul), in_place(operator.truediv)
+    __ipow__, __imatmul__ = in_place(operator.pow), in_place(operator.matmul)
+    __imod__, __ifloordiv__ = in_place(operator.mod), in_place(operator.floordiv)
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(plain(self), digits)
+
+    # NumPy hands its functions to these two methods.
+
+    def __array_ufunc__(self, ufunc: np.ufunc, way: str, *inputs: Value, **options: Value) -> Value:
+        if "out" in options:
+            raise TypeError(f"A plain array cannot store a differentiated value. {BUILD_INSTEAD}")
+        return call(ufunc if way == "__call__" else getattr(ufunc, way), inputs, options)
+
+    def __array_function__(
+        self, function: Function, types: object, args: tuple[Value], options: dict[str, Value]
+    ) -> Value:
+        return call(function, args, options)
+
+    # Whatever would lose the slope is refused.
+
+    __float__ = __int__ = __complex__ = __reduce__ = item = refuse_conversion
+    __hash__ = None  # type: ignore[assignment]  # a cache would answer with an earlier slope
+    __pandas_priority__ = 5000  # above a DataFrame's, so that `column * x` comes to us
+
+    def __setitem__(self, index: object, value: Value) -> NoReturn:
+        raise TypeError(f"A differentiated array's entries cannot be assigned. {BUILD_INSTEAD}")
+
+    # The rest makes it look like an array.
+
+    dtype = np.dtype(float)
+    shape = property(operator.attrgetter("value.shape"))
+    ndim = property(operator.attrgetter("value.ndim"))
+    size = property(operator.attrgetter("value.size"))
+    T, mT = property(method(np.transpose)), property(method(np.matrix_transpose))
+    real, conj, conjugate = property(method(np.real)), method(np.real), method(np.real)
+    sum, mean, var, std = method(np.sum), method(np.mean), method(np.var), method(np.std)
+    prod, cumsum, cumprod = method(np.prod), method(np.cumsum), method(np.cumprod)
+    max, min, clip, round = method(np.max), method(np.min), method(np.clip), method(np.round)
+    argmax, argmin, argsort = method(np.argmax), method(np.argmin), method(np.argsort)
+    any, all, nonzero = method(np.any), method(np.all), method(np.nonzero)
+    dot, trace, diagonal = method(np.dot), method(np.trace), method(np.diagonal)
+    ravel, squeeze, swapaxes = method(np.ravel), method(np.squeeze), method(np.swapaxes)
+    take, repeat, astype = method(np.take), method(np.repeat), method(np.astype)
+
+    def __getitem__(self, index: object) -> Traced:
+        return RULES[operator.getitem](self, index)
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def __iter__(self) -> Iterator[Traced]:
+        return (self[i] for i in range(len(self)))
+
+    def reshape(self, *shape: int | Shape, **options: Value) -> Traced:
+        return call(np.reshape, (self, shape[0] if len(shape) == 1 else shape), options)
+
+    def transpose(self, *axes: int | Shape | None) -> Traced:
+        return RULES[np.transpose](self, axes[0] if len(axes) == 1 else axes or None)
+
+    def flatten(self, order: str = "C") -> Traced:
+        return self.ravel(order).copy()
+
+    def tolist(self) -> Value:
+        return [entry.tolist() for entry in self] if self.ndim else self
+
+    def copy(self, ignored: object = None) -> Traced:
+        return self.mode.chain(self.value, (self, ONE))
+
+    __copy__ = __deepcopy__ = copy  # a copy of the mode would cut the link to the derivative
+
+    def __array__(self, dtype: Value = None, copy: bool | None = None) -> Value:
+        """np.array(x) gives an array of traced numbers, which is slow but keeps every slope."""
+        if dtype is not None and np.dtype(dtype).kind != "O":
+            refuse_conversion()
+        entries = np.empty(self.shape, dtype=object)
+        if not self.ndim:
+            entries[()] = self
+            return entries
+        for index in np.ndindex(self.shape):
+            entries[index] = self[index]
+        if not copy:  # np.asarray promises the same memory, so neither side may change on its own
+            entries.flags.writeable = False
+            self.add_view(entries)
+        return entries
 
     def __repr__(self) -> str:
         return f"Traced({plain(self)})"
@@ -114,67 +200,73 @@ class Traced:
     def __format__(self, specification: str) -> str:
         return format(plain(self), specification) if specification else repr(self)
 
+    def mode_with(self, other: Value) -> Mode:
+        """`innermost` for two, without its loop: most of the time on small numbers goes here."""
+        if type(other) is Traced and other.mode.level > self.mode.level:
+            return other.mode
+        return self.mode
 
-class TracedArray(Traced):
-    """Only arrays can be indexed: NumPy takes whatever can be indexed for a sequence."""
+    def add_view(self, view: Value) -> list[weakref.ref[Value]]:
+        """Note that `view` shares memory with this array. Returns the list of all that do."""
+        self.views = self.views or [weakref.ref(self)]
+        self.views.append(weakref.ref(view))
+        return self.views
 
-    __slots__ = ("__weakref__", "views")
-    views: list[Any]  # weak references to the arrays that share this one's entries, if any do
+    def overwrite(self, new: Value) -> Traced:
+        """Become `new`. NumPy would change the overlapping arrays too, so they lose their value."""
+        new = new if type(new) is Traced else 0 * self + new
+        if new.shape != self.shape:
+            raise ValueError(f"A result of shape {new.shape} does not fit in shape {self.shape}.")
+        if self.views:
+            others = [ref() for ref in self.views if ref() is not None and ref() is not self]
+            self.views.clear()
+            for other in others:
+                if type(other) is not Traced:
+                    raise TypeError(SHARED)
+                if np.shares_memory(plain(other), plain(self)):
+                    del other.value
+                else:
+                    self.views.append(weakref.ref(other))
+        self.value, self.mode, self.views = new.value, new.mode, None
+        self.tangent, self.place = new.tangent, new.place
+        return self
 
 
-def plain(thing: Any) -> Any:
-    """The bare number or array inside, without any derivative."""
-    while isinstance(thing, Traced):
+def plain(thing: Value) -> Value:
+    """The number or array inside, without any derivative."""
+    while type(thing) is Traced:
         thing = thing.value
     return thing
 
 
-def innermost(things: Sequence[Any]) -> Mode:
-    return max((t.mode for t in things if isinstance(t, Traced)), key=lambda mode: mode.level)
-
-
-def as_operand(thing: Any) -> Any:
+def as_operand(thing: Value) -> Value:
     """Floats, or a traced value. A list that holds traced values becomes one traced array."""
-    if isinstance(thing, Traced):
+    if type(thing) is Traced:
         return thing
     if isinstance(thing, (float, int)):
         return np.float64(thing)
     if isinstance(thing, np.ndarray) and type(thing).__name__ in ("MaskedArray", "matrix"):
         raise TypeError(f"A {type(thing).__name__} has arithmetic of its own. Pass a plain array.")
-    if isinstance(thing, (list, tuple)) and any(isinstance(t, Traced) for t in thing):
-        return np.stack([as_operand(entry) for entry in thing])
+    if isinstance(thing, (list, tuple)) and Traced in map(type, thing):
+        return RULES[np.stack](thing)
     array = np.asarray(thing)
     if array.dtype.kind in "biuf":
         return array.astype(float, copy=False) if array.ndim else np.float64(array)
     if array.dtype == object and all(isinstance(t, (Traced, Real)) for t in array.flat):
-        entries: Any = [t if isinstance(t, Traced) else np.float64(t) for t in array.flat]
-        return np.reshape(np.stack(entries), array.shape)
+        entries = [t if type(t) is Traced else np.float64(t) for t in array.flat]
+        return as_operand(entries).reshape(array.shape)
     raise TypeError(
         f"Expected real numbers, but got {thing!r:.60} ({type(thing).__name__}). "
         "Use a number, or a list or array of numbers."
     )
 
 
-def apply_unary(function: Function, slope: Function, x: Traced) -> Any:
-    u = x.value
-    y = function(u)
-    return x.mode.chain(y, x, slope(y, u))
-
-
-def apply_binary(function: Function, by_a: Function, by_b: Function, a: Any, b: Any) -> Any:
-    """Both a and b are operands, and at least one is traced."""
-    a_level = a.mode.level if isinstance(a, Traced) else 0
-    b_level = b.mode.level if isinstance(b, Traced) else 0
-    if a_level == b_level:
-        u, v = a.value, b.value
-        y = function(u, v)
-        return a.mode.chain(y, a, by_a(y, u, v), b, by_b(y, u, v))
-    if a_level > b_level:
-        x, constant, u = a, b, a.value
-        y = function(u, b)
-        slope = by_a(y, u, b)
-    else:
-        x, constant, v = b, a, b.value
-        y = function(a, v)
-        slope = by_b(y, a, v)
-    return x.mode.chain(y, x, x.mode.keep(slope) if slope is constant else slope)
+def partner(thing: Value) -> Value:
+    """As `as_operand`, for arithmetic, in which pandas would keep its labels and its own rules."""
+    if type(thing) is Traced or type(thing) is np.float64:
+        return thing
+    if type(thing) is float or type(thing) is int:
+        return np.float64(thing)
+    if hasattr(thing, "iloc"):
+        raise TypeError("A pandas object cannot carry a slope. Write its .to_numpy() in its place.")
+    return as_operand(thing)

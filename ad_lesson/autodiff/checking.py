@@ -1,0 +1,134 @@
+"""Test a gradient against finite differences: lessons 03 and 08."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..checks import Floats
+from .derivatives import Call, gradient
+from .dispatch import Function
+from .structures import Structure, flatten, join
+
+GROUPS = 24  # more entries than this are nudged in groups, so the cost does not grow with them
+EPSILON = np.finfo(float).eps
+
+
+@dataclass(frozen=True, repr=False)
+class GradientCheck:
+    passed: bool
+    message: str
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return self.message
+
+
+class Estimate(NamedTuple):
+    slope: float
+    error: float
+    steepest: float  # the steepest secant that any step found
+
+
+def check_gradient(
+    f: Function, x: Structure, *args: Structure, jac: Function | None = None
+) -> GradientCheck:
+    """Compare the gradient of f(x, *args) with central differences. See `.passed`, or print it.
+
+    `jac(x, *args)` is the gradient to test; without it, that is `gradient(f)`. If f returns an
+    array, sum it first.
+    """
+    call = Call(f, 0, (x, *args), {})
+    parts: list[Floats] = []
+    point = join(call.inputs)
+    flatten((jac or gradient(f))(call.rebuild(part.copy() for part in call.inputs), *args), parts)
+    if [part.shape for part in parts] != [part.shape for part in call.inputs]:
+        raise ValueError("jac must return one derivative for each entry of x, in the same shape.")
+    claimed = join(parts)
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], len(point))
+
+    def search(entries: Floats) -> GradientCheck | None:
+        """The first fault among these entries."""
+        for group in np.array_split(entries.astype(int), min(GROUPS, len(entries)) or 1):
+            direction = np.zeros(len(point))
+            direction[group] = signs[group] if len(group) > 1 else 1
+            claim = claimed[group] @ direction[group]
+            found = _estimate(
+                lambda h, along=direction: call.of_vector(point + h * along),  # type: ignore[misc]
+                sizes=np.abs(point[group]),
+            )
+            is_clear = found.error <= 1e-3 * found.steepest
+            if is_clear and abs(claim - found.slope) <= 4 * found.error + 1e-7 * abs(claim):
+                continue
+            if len(group) > 1:
+                if (fault := search(group)) is not None:
+                    return fault
+                continue
+            place = _name_of_entry(call, group[0])
+            if not is_clear:
+                return GradientCheck(
+                    False,
+                    f"? Finite differences cannot find the slope{place}: f is too noisy there, "
+                    "or jumps, or is not finite. Try another point.",
+                )
+            return GradientCheck(
+                False,
+                f"✗ The gradient{place} is {claim:z.6g}, "
+                f"but finite differences give {found.slope:z.6g}.",
+            )
+        return None
+
+    fault = search(np.arange(len(point), dtype=float))
+    agreed = GradientCheck(True, "✓ The gradient agrees with finite differences.")
+    return agreed if fault is None else fault
+
+
+def _estimate(f: Callable[[float], float], sizes: Floats) -> Estimate:
+    """The slope of f at 0, from the bottom of lesson 03's V.
+
+    Start with a tiny step. Take a longer one while that is more precise and tells the same story.
+    """
+    sizes = sizes[(sizes > 0) & (sizes < np.inf)]
+    smallest = max(np.median(sizes) if sizes.size else 1, 1e-20)
+    steps = 10 ** np.arange(np.log10(min(smallest, 1)) - 9, np.log10(sizes.max(initial=1)))
+    steps = steps[steps > 100 * EPSILON * sizes.max(initial=0)]
+
+    def height(h: float) -> float:
+        try:
+            return float(f(h))
+        except (ValueError, ArithmeticError):  # a long step may leave the function's domain
+            return np.nan
+
+    with np.errstate(all="ignore"):
+        here = float(f(0))
+        ahead, behind = (np.array([height(h) for h in side * steps]) for side in (1, -1))
+        slopes = (ahead - behind) / (2 * steps)
+        rounding = EPSILON * (8 * abs(ahead) + abs(slopes) * sizes.max(initial=0)) / steps
+        errors = np.abs(np.diff(slopes)) + rounding[:-1]
+        errors[1:] = np.maximum(errors[1:], np.abs(np.diff(slopes))[:-1] / 10)
+        secants = np.abs(ahead - here) / steps
+    best = 0
+    for i in range(1, len(errors)):
+        if errors[i] < errors[best] and abs(slopes[i] - slopes[best]) <= 10 * errors[best]:
+            best = i
+    return Estimate(slopes[best], errors[best], np.nanmax(secants[best:], initial=0))
+
+
+def _name_of_entry(call: Call, position: int) -> str:
+    """Such as " with respect to x['W'][2, 0]"."""
+
+    def names(structure: Structure, path: str) -> list[str]:
+        if isinstance(structure, (dict, list, tuple)):
+            items = structure.items() if isinstance(structure, dict) else enumerate(structure)
+            return [name for key, part in items for name in names(part, f"{path}[{key!r}]")]
+        return [path]
+
+    for path, leaf in zip(names(call.rebuild(iter(call.inputs)), "x"), call.inputs):
+        if position < leaf.size:
+            index = [int(i) for i in np.unravel_index(position, leaf.shape)]
+            return f" with respect to {path}{index or ''}"
+        position -= leaf.size
+    raise IndexError(position)
