@@ -1,42 +1,70 @@
+"""Every exercise of the course, as its notebook sets it and as the checker knows it."""
+
 import math
 import re
+from functools import cache
+from typing import NamedTuple
 
+import numpy as np
 import pytest
 
 from ad_lesson.exercises import Feedback, check
+from ad_lesson.exercises.adding import validate
 from ad_lesson.exercises.checker import known_exercises
+from ad_lesson.exercises.feedback import show
 from tools.lessons import LESSONS, cells_of, run_cells, run_lesson
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS)
+each_exercise = pytest.mark.parametrize("name", known_exercises())
 
 
-def exercises_in(lesson):
-    """The name and the worked solution, by the place of the stub among the cells."""
-    cells, found = cells_of(lesson), {}
-    for i, cell in enumerate(cells):
-        if name := re.search(r"^check\((\w+)\)$", cell.source, re.MULTILINE):
-            assert cells[i - 1].source.startswith(
-                f"### Exercise {int(lesson[:2])}.{len(found) + 1}: "
-            )
-            folded = cells[i + 1].source
-            assert re.findall(r"<details>\s*<summary>(\w+)", folded) == ["Hint", "Solution"]
-            found[i] = name[1], re.search(r"```python\n(.*?)```", folded, re.DOTALL)[1]
+class Printed(NamedTuple):
+    lesson: str
+    place: int  # of the stub, among the cells
+    solution: str
+
+
+@cache
+def printed():
+    """What the notebooks hold for each exercise, by name."""
+    found = {}
+    for lesson in LESSONS:
+        cells, number = cells_of(lesson), 0
+        for place, cell in enumerate(cells):
+            if name := re.search(r"^check\((\w+)\)$", cell.source, re.MULTILINE):
+                number += 1
+                task, folded = cells[place - 1].source, cells[place + 1].source
+                assert task.startswith(f"### Exercise {int(lesson[:2])}.{number}: ")
+                assert re.findall(r"<details>\s*<summary>(\w+)", folded) == ["Hint", "Solution"]
+                assert name[1] not in found
+                solution = re.search(r"```python\n(.*?)```", folded, re.DOTALL)[1]
+                found[name[1]] = Printed(lesson, place, solution)
     return found
 
 
-def answer(name, function):
-    def renamed(*inputs):
-        return function(*inputs)
+def exercises_in(lesson):
+    return {name: found for name, found in printed().items() if found.lesson == lesson}
 
-    renamed.__name__ = name
-    return check(renamed)
+
+@cache
+def solved_run(lesson):
+    solved = {p.place: f"{p.solution}\ncheck({name})" for name, p in exercises_in(lesson).items()}
+    cells = enumerate(cells_of(lesson))
+    return run_cells([solved.get(i, cell.source) for i, cell in cells if cell.cell_type == "code"])
+
+
+def defined_in_its_lesson(name, code):
+    """The function that this code defines, with the names that the exercise's lesson has."""
+    names = dict(solved_run(printed()[name].lesson).names)
+    exec(code, names)
+    return names[name]
 
 
 def test_the_notebooks_hold_exactly_the_exercises_that_the_checker_knows():
-    names = [[name for name, _ in exercises_in(n).values()] for n in LESSONS]
-    assert sum(names, []) == list(known_exercises())
-    assert len(names[0]) == 1
-    assert all(3 <= len(lesson) <= 5 for lesson in names[1:])
+    assert list(printed()) == list(known_exercises())
+    first, *others = (len(exercises_in(lesson)) for lesson in LESSONS)
+    assert first == 1
+    assert all(3 <= count <= 5 for count in others)
 
 
 @each_lesson
@@ -47,36 +75,36 @@ def test_every_stub_reads_as_not_yet_tried(lesson):
 
 @each_lesson
 def test_every_solution_passes_in_place_and_changes_nothing_after_it(lesson):
-    solved = {i: f"{code}\ncheck({name})" for i, (name, code) in exercises_in(lesson).items()}
-    cells = enumerate(cells_of(lesson))
-    run = run_cells([solved.get(i, cell.source) for i, cell in cells if cell.cell_type == "code"])
+    run = solved_run(lesson)
     feedback = [shown for shown in run.shown if isinstance(shown, Feedback)]
-    assert [result.passed for result in feedback] == [True] * len(solved), feedback
+    assert [result.passed for result in feedback] == [True] * len(exercises_in(lesson)), feedback
     assert list(map(repr, run.figures)) == list(map(repr, run_lesson(lesson).figures))
 
 
-@pytest.mark.parametrize("name", known_exercises())
+@each_exercise
 def test_every_known_mistake_gets_its_own_message(name):
-    mistakes = known_exercises()[name].mistakes
-    assert mistakes
-    for mistake, message in mistakes:
-        feedback = answer(name, mistake)
-        assert (feedback.status, feedback.message) == ("wrong", message)
-        assert re.fullmatch(r"input: .+\nyours: .+\nshould be: .+", feedback.evidence)
+    assert known_exercises()[name].mistakes
+    validate(name, known_exercises()[name])
 
 
-@pytest.mark.parametrize(
-    "form",
-    [
-        lambda u, du, v, dv: (u / v, (du * v - u * dv) / v**2),
-        lambda u, du, v, dv: [u * v**-1, du * v**-1 - u * dv * v**-2],
-    ],
-)
-def test_any_right_form_passes(form):
-    assert answer("div", lambda I, J: form(*I, *J)).passed
+@each_exercise
+def test_evidence_shows_two_results_that_look_different(name):
+    for mistake in known_exercises()[name].mistakes:
+        evidence = check(mistake.function, name).evidence
+        yours, true = re.fullmatch(r"input: .+\nyours: +(.+)\nshould be: (.+)", evidence).groups()
+        assert yours.strip("[]()") != true.strip("[]()")
 
 
-@pytest.mark.parametrize("h", [1e-3, 1e-4, 1e-5, 1e-6, 1e-8])
+@each_exercise
+def test_inputs_are_printed_in_full_and_have_few_digits(name):
+    for probe in known_exercises()[name].probes:
+        for argument in probe:
+            if not callable(argument):
+                np.testing.assert_equal(eval(show(argument), {"np": np}), argument)
+                assert not re.search(r"\d{12}", show(argument))
+
+
+@pytest.mark.parametrize("h", [1e-3, 1e-4, 1e-5, 2**-17, 1e-6, 1e-8])
 @pytest.mark.parametrize(
     ("name", "f"),
     [
@@ -88,42 +116,4 @@ def test_any_right_form_passes(form):
     ],
 )
 def test_a_finite_difference_does_not_pass(name, f, h):
-    assert not answer(
-        name, lambda I: (f(I[0]), I[1] * (f(I[0] + h) - f(I[0] - h)) / (2 * h))
-    ).passed
-
-
-@pytest.mark.parametrize(
-    ("function", "status", "says"),
-    [
-        (lambda x: None, "untried", "return your answer"),
-        (lambda x: (x**3, ...), "untried", "return your answer"),
-        (lambda x: 1 / 0, "error", "ZeroDivisionError.*1 / 0"),
-        (lambda: 1, "error", "TypeError"),
-        (lambda x: (x**3, math.nan), "wrong", "NaN"),
-        (lambda x: (x**3, 3.00000001 * x**2), "wrong", "Close"),
-        (lambda x: (3 * x**2, x**3), "wrong", "order"),
-        (lambda x: (x**3, 3 * x * abs(x)), "wrong", "first entry is right"),
-        (lambda x: (x**3, 1) + (0, 0), "wrong", "joins"),
-        (lambda x: (x**3, 3 * x**2) if x > 0 else None, "wrong", "form"),
-        (lambda x: ("8", "12"), "wrong", "form"),
-    ],
-)
-def test_feedback_tells_the_cases_apart(function, status, says):
-    feedback = answer("cube", function)
-    assert (feedback.status, feedback.passed) == (status, False)
-    assert re.search(says, feedback.message)
-
-
-def test_a_learners_text_stays_text():
-    for function in lambda x: "<img src=x>", lambda x: int("<img src=x>"):
-        page = answer("cube", function)._repr_html_()
-        assert "&lt;img" in page
-        assert "<img" not in page
-
-
-def test_misuse_of_check_names_the_fix():
-    with pytest.raises(TypeError, match="function itself"):
-        check(("08_dual_numbers", 12))
-    with pytest.raises(ValueError, match="Did you mean 'cube'"):
-        answer("cubed", abs)
+    assert not check(lambda I: (f(I[0]), I[1] * (f(I[0] + h) - f(I[0] - h)) / (2 * h)), name)

@@ -1,5 +1,18 @@
-"""Self-checking exercises. checker.py judges an answer; each lesson's file lists its exercises."""
+"""Exercises that check themselves. Each lesson's file lists its own.
 
-from .checker import Feedback, check
+exercise.py    what an exercise is, and inputs to try
+checker.py     `check`: find the exercise, and judge the answer
+running.py     call an answer safely
+answer_key.py  the true answers, and how near counts as equal
+remarks.py     what is wrong with a result
+tips.py        what an error message means
+feedback.py    what the learner sees
+adding.py      `add_exercise`, for a teacher's own
+"""
 
-__all__ = ["Feedback", "check"]
+from .adding import add_exercise
+from .checker import check
+from .exercise import Exercise, Mistake
+from .feedback import Feedback
+
+__all__ = ["Exercise", "Feedback", "Mistake", "add_exercise", "check"]

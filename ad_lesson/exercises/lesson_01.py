@@ -1,114 +1,157 @@
-from typing import Any
+"""Tuple arithmetic."""
+
+from collections.abc import Callable
 
 from .. import tuples
 from ..tuples import Pair, add, mul, sub
-from .exercise import FORGOT_CHAIN, Exercise, Mistake, Named, numbers
+from .exercise import FORGOT_CHAIN, Exercise, Function, Mistake, Named, extremes, numbers
 
 TWO_PAIRS = [
-    ((6.0, 1.0), (2.0, 3.0)),
-    *zip(numbers(2), numbers(2, seed=1)),
-    ((1.0, 2.0), (1e-7, 3.0)),
+    ((u, du), (v, dv))
+    for u, du, v, dv in [(6.0, 5.0, 2.0, 3.0), *numbers(4), *extremes(1.5, 2.0, 4.0, 3.0)]
+    if v != 0
+]
+POWERS = [
+    ((2.0, 3.0), 3),
+    *((pair, i % 8) for i, pair in enumerate(numbers(2))),
+    *((pair, n) for pair in [(0.0, 2.0), (1.5, 0.0), (-1.0, 2.0)] for n in (1, 2, 21)),
 ]
 CURVES = [
     Named("x² − 2", lambda X: sub(mul(X, X), (2, 0))),
-    Named("x³ + x", lambda X: add(mul(X, mul(X, X)), X)),
+    Named("x³ + x − 1", lambda X: sub(add(mul(X, mul(X, X)), X), (1, 0))),
 ]
 
 
-def quotient(top: Any, below: int = 2) -> Any:
-    """A version of div whose slope is top(u, u′, v, v′) over a power of v."""
-    return lambda I, J: (I[0] / J[0], top(*I, *J) / J[0] ** below)
+def quotient(slope: Callable[[float, float, float, float], float]) -> Function:
+    """A version of div with the right value, and the derivative slope(u, du, v, dv)."""
+    return lambda I, J: (I[0] / J[0], slope(*I, *J))
 
 
-def parabola(x: float, three: Pair = (3, 0), two: Pair = (2, 0)) -> Pair:
-    return add(mul(three, mul((x, 1), (x, 1))), two)
+def parabola(x: float, seed: int = 1, three: Pair = (3, 0), two: Pair = (2, 0)) -> Pair:
+    X = (x, seed)
+    return add(mul(three, mul(X, X)), two)
 
 
-def newton(step: Any) -> Any:
+def power(I: Pair, n: int, start: Pair = (1, 0)) -> Pair:
+    result = start
+    for _ in range(n):
+        result = mul(result, I)
+    return result
+
+
+def newton(step: Callable[[float, float], float]) -> Function:
+    """A version of newton_step that moves by step(value, slope)."""
     return lambda f, x: x + step(*f((x, 1)))
 
 
 EXERCISES = {
     "div": Exercise(
         solution=tuples.div,
-        probes=TWO_PAIRS,
+        probes=[*TWO_PAIRS, ((1.0, 2.0), (1e-7, 3.0))],
+        pairs=True,
+        symbols={"q": "q is the hint's name for the quotient. Define it first: q = u / v"},
         mistakes=[
             Mistake(
-                lambda I, J: (I[0] / J[0], I[1] / J[1]),
+                lambda I, J: I[0] / J[0],
+                "That is the value u/v alone. A pair also needs its derivative, after a comma.",
+            ),
+            Mistake(
+                quotient(lambda u, du, v, dv: du / dv),
                 "That is the quotient of the derivatives. As with a product, each of u and v "
                 "contributes a term of its own.",
             ),
             Mistake(
-                quotient(lambda u, du, v, dv: du * v + u * dv),
-                "A growing v makes u/v smaller, so its term needs a minus sign.",
+                quotient(lambda u, du, v, dv: (du * v + u * dv) / v**2),
+                "When u and v are positive, a growing v makes u/v smaller. So the term with v′ "
+                "needs a minus sign.",
             ),
             Mistake(
-                quotient(lambda u, du, v, dv: u * dv - du * v),
-                "The sign is reversed: a growing u makes u/v grow, when v is positive.",
+                quotient(lambda u, du, v, dv: (u * dv - du * v) / v**2),
+                "The derivative's sign is reversed: when v is positive, u/v grows as u does.",
             ),
             Mistake(
-                quotient(lambda u, du, v, dv: du * v - u * dv, below=1),
+                quotient(lambda u, du, v, dv: (du * v - u * dv) / v),
                 "Nearly: u′v − uv′ is divided by v², not by v.",
             ),
             Mistake(
-                quotient(lambda u, du, v, dv: du * v),
+                quotient(lambda u, du, v, dv: du * v - u * dv),
+                "That derivative is u′v − uv′, still to be divided by v². Python reads a / v * v "
+                "as (a / v) * v, so write a / v**2.",
+            ),
+            Mistake(
+                quotient(lambda u, du, v, dv: du / v),
                 "That treats v as a constant. It has a derivative too.",
             ),
         ],
     ),
     "parabola": Exercise(
         solution=parabola,
-        probes=[(2.0,), *numbers(1)],
+        probes=[(2.0,), *numbers(1), *extremes(1.0)],
+        pairs=True,
         planted=lambda x: parabola(x, three=(3, 1)),
         mistakes=[
             Mistake(
                 lambda x: parabola(x, two=(2, 1)),
-                "A constant is seeded with 1. The 2 does not move when x does, so its derivative "
-                "is 0.",
+                "The slope is too large by 1, as if the 2 moved when x does. A constant's "
+                "derivative is 0.",
             ),
             Mistake(
-                lambda x: (
-                    parabola(x)[0],
-                    0,
-                ),
-                "Now x is seeded with 0 too, so nothing moves. The variable keeps its 1.",
+                lambda x: parabola(x, seed=0),
+                "The slope is always 0, as if nothing moved. The variable x keeps its seed of 1.",
             ),
-            Mistake(lambda x: parabola(x, two=(0, 0)), "That is 3x² alone: the 2 is never added."),
+            Mistake(
+                lambda x: parabola(x, seed=0, three=(3, 1)),
+                "The slope is x², as if the 3 moved and x stood still. Only x gets the seed 1.",
+            ),
+            Mistake(
+                lambda x: parabola(x, two=(0, 0)),
+                "That is the pair for 3x² alone. The 2 is missing.",
+            ),
         ],
     ),
     "power": Exercise(
-        solution=lambda I, n: (I[0] ** n, n * I[0] ** (n - 1) * I[1]),
-        probes=[((2.0, 3.0), 3), *((pair, i % 7) for i, pair in enumerate(numbers(2)))],
+        solution=power,
+        probes=POWERS,
+        pairs=True,
         mistakes=[
-            Mistake(lambda I, n: (I[0] ** n, n * I[0] ** (n - 1)), FORGOT_CHAIN),
+            Mistake(lambda I, n: power((I[0], 1), n), FORGOT_CHAIN),
             Mistake(
                 lambda I, n: (I[0] ** n, I[1] ** n),
                 "That is a product of derivatives. The slope of uv is u′v + uv′, not u′v′: let mul "
                 "do the work.",
             ),
             Mistake(
-                lambda I, n: (
-                    I[0] ** n,
-                    n * I[0] ** (n - 1) * I[1] + I[0] ** n,
-                ),
-                "The starting 1 is a constant seeded with 1. It should be (1, 0).",
+                lambda I, n: power(I, n, start=(1, 1)),
+                "The slope is too large by uⁿ, as it is when the product starts from (1, 1). The "
+                "number 1 is a constant, so its pair is (1, 0).",
             ),
             Mistake(
-                lambda I, n: (I[0] ** n, n * I[0] ** (n - 1) * I[1]) if n else I,
-                "Right except for n = 0, where the result is the constant 1. Start the loop from "
-                "that.",
+                lambda I, n: power(I, n - 1, start=I),
+                "Right except for n = 0, where the result is the constant 1. Start from that.",
+            ),
+            Mistake(
+                lambda I, n: power(I, n + 1),
+                "That is u to the power n + 1: one factor too many. Start from the constant 1.",
             ),
         ],
     ),
     "newton_step": Exercise(
         solution=newton(lambda value, slope: -value / slope),
-        probes=[(CURVES[0], 1.0), *((f, x) for f in CURVES for (x,) in numbers(1, size=10))],
+        probes=[
+            (CURVES[0], 3.0),
+            *((f, x) for f in CURVES for (x,) in numbers(1, size=10)),
+            (CURVES[0], 0.01),
+            (CURVES[0], 1.4142),
+            (CURVES[1], 0.0),
+        ],
+        pairs=True,
         mistakes=[
             Mistake(
-                newton(lambda y, dy: y / dy), "That steps away from the zero. Subtract value/slope."
+                newton(lambda value, slope: value / slope),
+                "That steps the wrong way along the tangent. Subtract value/slope.",
             ),
             Mistake(
-                newton(lambda y, dy: -dy / y),
+                newton(lambda value, slope: -slope / value),
                 "The fraction is upside down: the distance is value/slope.",
             ),
         ],

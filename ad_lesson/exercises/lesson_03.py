@@ -1,70 +1,82 @@
-import math
+"""The damped oscillation."""
+
 from math import cos, exp, sin
 
-from .exercise import FORGOT_CHAIN, ONE_PAIR, Exercise, Mistake, Named, numbers
+from .exercise import FORGOT_CHAIN, ONE_PAIR, Exercise, Mistake, Named, numbers, on_pair
 
-CURVES = [Named("exp", math.exp), Named("sin", math.sin)]
+CUBE = Named("t³", lambda t: t**3)
+STEPS = [
+    (CUBE, 2.0, 0.5),
+    *((f, t, abs(h)) for f in (exp, sin) for t, h in numbers(2, size=8)),
+    (exp, 0.0, 0.05),
+]
 
 
 def swing(t: float) -> float:
     return exp(-t) * sin(2 * t)
 
 
+def swing_slope(t: float) -> float:
+    return 2 * exp(-t) * cos(2 * t) - swing(t)
+
+
 EXERCISES = {
     "chirp": Exercise(
-        solution=lambda T: (sin(3 * T[0] ** 2), 6 * T[0] * T[1] * cos(3 * T[0] ** 2)),
+        solution=on_pair(lambda t, dt: (sin(3 * t**2), 6 * t * dt * cos(3 * t**2))),
         probes=ONE_PAIR,
+        pairs=True,
+        symbols={"t": "The time comes as the pair T, with a capital letter."},
         mistakes=[
-            Mistake(lambda T: (sin(3 * T[0] ** 2), 6 * T[0] * cos(3 * T[0] ** 2)), FORGOT_CHAIN),
+            Mistake(on_pair(lambda t, dt: (sin(3 * t**2), 6 * t * cos(3 * t**2))), FORGOT_CHAIN),
             Mistake(
-                lambda T: (
-                    sin(3 * T[0] ** 2),
-                    (6 * T[0] * T[1] + T[0] ** 2) * cos(3 * T[0] ** 2),
-                ),
-                "The 3 is a constant seeded with 1. Use constant(3).",
+                on_pair(lambda t, dt: (sin(3 * t**2), (6 * t * dt + t**2) * cos(3 * t**2))),
+                "The slope has an extra term, as if the 3 moved too. Use constant(3).",
             ),
             Mistake(
-                lambda T: (
-                    sin(9 * T[0] ** 2),
-                    18 * T[0] * T[1] * cos(9 * T[0] ** 2),
-                ),
+                on_pair(lambda t, dt: (sin(9 * t**2), 18 * t * dt * cos(9 * t**2))),
                 "That is sin((3t)²). Square t first, then multiply by 3.",
             ),
         ],
     ),
     "swing": Exercise(
-        solution=lambda T: (swing(T[0]), T[1] * (2 * exp(-T[0]) * cos(2 * T[0]) - swing(T[0]))),
+        solution=on_pair(lambda t, dt: (swing(t), swing_slope(t) * dt)),
         probes=ONE_PAIR,
-        planted=lambda T: (swing(T[0]), -2 * T[1] ** 2 * exp(-T[0]) * cos(2 * T[0])),
+        pairs=True,
+        symbols={"t": "The time comes as the pair T, with a capital letter."},
+        planted=on_pair(lambda t, dt: (swing(t), -exp(-t) * dt * 2 * cos(2 * t) * dt)),
         mistakes=[
+            Mistake(on_pair(lambda t, dt: (swing(t), swing_slope(t))), FORGOT_CHAIN),
             Mistake(
-                lambda T: (swing(T[0]), T[1] * (2 * cos(2 * T[0]) - exp(-T[0]))),
+                on_pair(lambda t, dt: (swing(t), (2 * cos(2 * t) - exp(-t)) * dt)),
                 "That is the sum of the derivatives. In a product, each is multiplied by the other "
                 "factor's value.",
             ),
             Mistake(
-                lambda T: (
-                    swing(T[0]),
-                    2 * T[1] * exp(-T[0]) * cos(2 * T[0]),
-                ),
+                on_pair(lambda t, dt: (swing(t), 2 * exp(-t) * cos(2 * t) * dt)),
                 "One strip of the product rule is missing: the envelope changes too.",
+            ),
+            Mistake(
+                on_pair(lambda t, dt: (swing(t), -swing(t) * dt)),
+                "One strip of the product rule is missing: the sine changes too.",
             ),
         ],
     ),
     "second_difference": Exercise(
         solution=lambda f, t, h: (f(t + h) - 2 * f(t) + f(t - h)) / h**2,
-        probes=[
-            (CURVES[0], 0.0, 0.5),
-            *((f, t, abs(h) + 0.2) for f in CURVES for t, h in numbers(2, size=8)),
-        ],
+        probes=STEPS,
+        tolerance=1e-10,  # dividing by h² magnifies the rounding
         mistakes=[
             Mistake(
                 lambda f, t, h: (f(t + h) - 2 * f(t) + f(t - h)) / h,
-                "Divide by h twice: for each velocity, and for their change.",
+                "Divide by h twice: once for each velocity, and once for their change.",
             ),
             Mistake(
                 lambda f, t, h: (f(t + h) - 2 * f(t) + f(t - h)) / (2 * h**2),
-                "The two velocities belong to times h apart, not 2h.",
+                "That is half the answer. The two velocities belong to times h apart, not 2h.",
+            ),
+            Mistake(
+                lambda f, t, h: (f(t + 2 * h) - 2 * f(t + h) + f(t)) / h**2,
+                "That is the acceleration at t + h. Use one step before t and one after it.",
             ),
         ],
     ),

@@ -1,46 +1,68 @@
-from typing import Any
+"""Constrained learning."""
 
 import numpy as np
 
+from ..checks import Floats
 from ..sphere import angle_gradient, to_weights
-from .exercise import Exercise, Mistake, arrays
+from .exercise import Exercise, Function, Mistake, arrays, vectors
 
-LISTS = [(np.array([1.0, 2.0, 3.0, 4.0]),), *arrays(2), *arrays(7)]
 ANGLES = [
     (np.array([0.5, 1.0]), np.array([1.0, 2.0, 3.0])),
-    *((theta + 0.05, g) for theta, g in arrays(2, 3) + arrays(5, 6)),
+    *(
+        ((theta + 0.05).round(2), g)  # clear of 0, where the formula divides by tan 0
+        for theta, g in arrays(2, 3) + arrays(1, 2) + arrays(5, 6)
+    ),
+    (np.array([2.0, -4.0]), np.array([3.0, 0.0, -1.0])),
 ]
-BETS = [(np.array([0.25, 0.75]), np.array([3.0, 1.0]))] + [
-    (to_weights(theta + 0.05), np.abs(counts) * 10 + 1) for theta, counts in arrays(3, 4)
+DICE = [
+    (np.array(x), np.array(counts))
+    for x, counts in [
+        ([0.25, 0.75], [3, 2]),
+        ([0.5, 0.2, 0.3], [1, 7, 4]),
+        ([0.1, 0.4, 0.15, 0.35], [12, 0, 5, 20]),
+        ([0.1, 0.1, 0.1, 0.2, 0.2, 0.3], [5, 10, 10, 10, 15, 50]),
+        ([0.9999, 0.0001], [0, 1]),
+        ([0.3, 0.3, 0.4], [900, 1500, 601]),
+    ]
 ]
+OWN, NEXT, LAST = slice(-1), slice(1, None), slice(-1, None)  # which weight goes with angle i
 
 
-def slopes(theta: Any, g: Any, first: Any = slice(-1), sign: int = -1, own: int = 0) -> Any:
-    """The gradient by the angles, or one of its faulty relatives."""
-    terms = to_weights(theta) * g
-    later = np.cumsum(terms[::-1])[::-1][1 - own : len(terms) - own]
-    return 2 * terms[first] / np.tan(theta) + sign * 2 * np.tan(theta) * later
+def sums_from(values: Floats) -> Floats:
+    """Entry i is values[i] + values[i + 1] + … to the end."""
+    return np.cumsum(values[::-1])[::-1]
+
+
+def slopes(
+    x_at: slice = OWN, g_at: slice = OWN, sum_from: slice = NEXT, sign: int = -1
+) -> Function:
+    """A version of slopes_by_angle. With these defaults, it is the right one."""
+
+    def slopes_by_angle(theta: Floats, g: Floats) -> Floats:
+        x = to_weights(theta)
+        later = sums_from(x * g)[sum_from]
+        return 2 * x[x_at] * g[g_at] / np.tan(theta) + sign * 2 * np.tan(theta) * later
+
+    return slopes_by_angle
 
 
 EXERCISES = {
     "sums_after": Exercise(
-        solution=lambda v: np.cumsum(v[::-1])[::-1][1:],
-        probes=LISTS,
+        solution=lambda values: sums_from(values)[1:],
+        probes=[(values,) for values in [np.array([1, 2, 3, 4]), *vectors(3, 2, 7)]],
+        symbols={"n": "n is the number of entries: len(values)."},
         mistakes=[
             Mistake(
-                lambda v: np.cumsum(v[::-1])[::-1][:-1],
+                lambda values: sums_from(values)[:-1],
                 "Each sum includes its own entry. Start one place later.",
             ),
+            Mistake(sums_from, "Drop the first sum, the one over all the entries."),
             Mistake(
-                lambda v: np.cumsum(v[::-1])[::-1],
-                "Drop the first sum, the one over all the entries.",
+                lambda values: sums_from(values)[:0:-1],
+                "Right sums, in reverse order. Turn them round.",
             ),
             Mistake(
-                lambda v: np.cumsum(v[::-1])[:-1],
-                "Right sums, in reverse order. Turn the list round again.",
-            ),
-            Mistake(
-                lambda v: v.sum() - np.cumsum(v),
+                lambda values: [*sums_from(values)[1:], 0],
                 "Leave off the final 0: n entries give n − 1 sums.",
             ),
         ],
@@ -48,35 +70,56 @@ EXERCISES = {
     "slopes_by_angle": Exercise(
         solution=angle_gradient,
         probes=ANGLES,
-        planted=lambda theta, g: slopes(theta, g, first=-1),
+        planted=slopes(x_at=LAST, g_at=LAST),
         mistakes=[
             Mistake(
-                lambda theta, g: slopes(theta, g, first=slice(1, None)),
-                "The first term still has a later index j. It belongs to weight i, the one that "
-                "this angle feeds.",
+                slopes(g_at=LAST),
+                "Half mended: the first term has weight i now, but still the last entry of g. The "
+                "wrong index was in two places.",
             ),
             Mistake(
-                lambda theta, g: slopes(theta, g, sign=1),
-                "The later weights pay for the gain, so subtract their term.",
+                slopes(x_at=LAST),
+                "Half mended: the first term has entry i of g now, but still the last weight. The "
+                "wrong index was in two places.",
             ),
             Mistake(
-                lambda theta, g: slopes(theta, g, own=1),
-                "The sum runs over the weights after i, and leaves out i itself.",
+                slopes(x_at=NEXT, g_at=NEXT),
+                "The first term uses weight i + 1. It belongs to weight i, the one that this angle "
+                "feeds.",
+            ),
+            Mistake(slopes(sign=1), "The later weights pay for the gain, so subtract their term."),
+            Mistake(
+                slopes(sum_from=OWN),
+                "The sum includes weight i. It should run over the weights after i only.",
             ),
         ],
     ),
     "surprise_gradient": Exercise(
-        solution=lambda x, counts: -counts / x / counts.sum(),
-        probes=BETS,
+        solution=lambda x, counts: -counts / (counts.sum() * x),
+        probes=DICE,
+        symbols={
+            "N": "N is the number of throws, which you can work out: N = counts.sum()",
+            **dict.fromkeys(["c", "c_j"], "The formula's c is the array counts."),
+            **dict.fromkeys(["j", "x_j"], "Arithmetic on the whole arrays does every j at once."),
+        },
         mistakes=[
             Mistake(
-                lambda x, c: c / x / c.sum(),
+                lambda x, counts: counts / (counts.sum() * x),
                 "The loss has a minus sign in front, and so has its gradient.",
             ),
-            Mistake(lambda x, c: -c / x, "Divide by N, the total of the counts."),
+            Mistake(lambda x, counts: -counts / x, "Divide by N, the total of the counts."),
             Mistake(
-                lambda x, c: -c / x / len(c),
+                lambda x, counts: -counts / (len(counts) * x),
                 "N is the total of the counts, not the number of faces.",
+            ),
+            Mistake(
+                lambda x, counts: -counts / counts.sum() * x,
+                "That multiplies by x, but the slope of ln x is 1/x. Python reads a / N * x as "
+                "(a / N) * x, so write a / (N * x).",
+            ),
+            Mistake(
+                lambda x, counts: np.sum(-counts / (counts.sum() * x)),
+                "That adds the slopes up. The gradient keeps them apart, one for each face.",
             ),
         ],
     ),

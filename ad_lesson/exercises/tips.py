@@ -1,22 +1,115 @@
 """What Python's commonest error messages mean in this course."""
 
+import math
 import re
+import traceback
+from collections.abc import Mapping
 
-# A pattern to look for in "ErrorType: message", and its tip. The first that matches is used.
-TIPS = {
+import numpy as np
+
+import ad_lesson
+
+from .. import tuples
+from .running import is_learners
+
+# Each table maps a pattern in "ErrorType: message" to a tip. The first that matches is used.
+GENERAL_TIPS = {
     r"for \^|'bitwise_xor'": "Python writes a power as x**3, not x^3.",
-    r"for /: .*'tuple'": "Python cannot divide pairs with /. Use div(I, J).",
+    r"'ellipsis'": "A ... from the stub is still there. Put your own code in its place.",
+    r"'NoneType'": "Something here is None. Is a return missing?",
+    r"(float|int)\d*' object is not callable": (
+        "A number is followed by a bracket. A product needs its *, as in 2 * (a + b)."
+    ),
+    r"'list' object has no attribute": "That is a list, not an array. np.array(...) converts it.",
+    r"'(builtin_function_or_)?method'|'function'": (
+        "A function is used as if it were its result. Call it, with brackets, as in x.sum()."
+    ),
+    r"truth value of an array": (
+        "A test on an array gives one answer for each entry. np.all or np.any combines them."
+    ),
+    r"arrays can be converted to Python scalars": (
+        "An array is used where one number is needed. The functions in math take one number, "
+        "and NumPy's take arrays."
+    ),
+    r"Cannot cast ufunc .* to dtype\('int": (
+        "An array of integers cannot hold fractions. Make a new one: x = x * 0.5, not x *= 0.5."
+    ),
+    r"^ZeroDivisionError": "Look for a form of the formula that does not divide by 0 here.",
+    r"^RecursionError": "A function keeps calling itself, and never reaches a case that stops.",
+}
+PAIR_TIPS = {
+    r"for /: .*'tuple'": (
+        "Python cannot divide pairs with /. Use div(I, J), and write a number as constant(...)."
+    ),
     r"for unary -: 'tuple'": "Python cannot negate a pair with -. Use mul(constant(-1), I).",
-    r"for \*\* or pow\(\): .*'tuple'": "Python cannot raise a pair to a power. I² is mul(I, I).",
-    r"for -: .*'tuple'": "Subtract pairs with sub(I, J), and write a number as constant(...).",
-    r"for \+: .*'tuple'|only concatenate tuple": (
+    r"for \*\* or pow\(\): .*'tuple'": (
+        "Python cannot use ** on pairs. Write I² as mul(I, I), and e to the power I as exp(I)."
+    ),
+    r"for \^: .*'tuple'": "In Python, ^ is not a power. Write I² as mul(I, I).",
+    r"for -=?: .*'tuple'": "Subtract pairs with sub(I, J), and write a number as constant(...).",
+    r"for \+=?: .*'tuple'|only concatenate tuple": (
         "Add pairs with add(I, J), and write a number as constant(...)."
     ),
-    r"can't multiply sequence by non-int of type 'tuple'": "Multiply pairs with mul(I, J).",
+    r"can't multiply sequence by non-int of type '(?!list)": (
+        "Multiply pairs with mul(I, J), and write a number as constant(...)."
+    ),
+    r"must be real number, not tuple": (
+        "The functions in math take a plain number, not a pair. Unpack it first: u, du = I."
+    ),
+    r"cannot unpack non-iterable (?!NoneType|ellipsis)": (
+        "A plain number is used as a pair. Make it one with constant(...) or variable(...), or "
+        "use a function for plain numbers, such as math.sin."
+    ),
+    r"too many values to unpack": (
+        "That is too long for a pair. On tuples, + joins and * repeats: use add and mul."
+    ),
 }
+ARRAY_TIPS = {
+    r"can't multiply sequence|only concatenate (list|tuple)|operand type.*'(list|tuple)'": (
+        "Arithmetic does not work entry by entry on a list or a tuple. Make it an array with "
+        "np.array(...), or work on each entry in turn."
+    ),
+}
+IMPORTS = {"np": "import numpy as np", "math": "import math"}
 
 
-def tip_for(error: BaseException) -> str:
-    """Advice on an error in a learner's function, or "" if there is none."""
+def tip_for(
+    error: BaseException, pairs: bool | None = None, symbols: Mapping[str, str] | None = None
+) -> str:
+    """Advice on an error in a learner's function, or "" if there is none.
+
+    `pairs` says whether the function works on pairs; by default, whether it held one when it
+    failed. `symbols` says how to get each name that the task's formula uses.
+    """
+    if pairs is None:
+        pairs = _holds_a_pair(error)
+    if type(error) is NameError and error.name:
+        return (symbols or {}).get(error.name) or _where_to_find(error.name, pairs)
+    tips = PAIR_TIPS | GENERAL_TIPS if pairs else GENERAL_TIPS | ARRAY_TIPS
     text = f"{type(error).__name__}: {error}"
-    return next((tip for pattern, tip in TIPS.items() if re.search(pattern, text)), "")
+    return next((tip for pattern, tip in tips.items() if re.search(pattern, text)), "")
+
+
+def _holds_a_pair(error: BaseException) -> bool:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if is_learners(frame)]
+    held = frames[-1].f_locals.values() if frames else ()
+    return any(type(value) is tuple and len(value) == 2 for value in held)
+
+
+def _where_to_find(name: str, pairs: bool) -> str:
+    run_or_write = "Run the cells above this one. If none of them defines it, write:"
+    if name in IMPORTS:
+        return f"{run_or_write} {IMPORTS[name]}"
+    if name in ad_lesson.__all__:
+        return f"{run_or_write} from ad_lesson import {name}"
+    if pairs and getattr(getattr(tuples, name, None), "__module__", "") == tuples.__name__:
+        return f"{run_or_write} from ad_lesson.tuples import {name}"
+    if pairs and name in ("u", "du", "v", "dv"):
+        return "A pair's entries have no names until you unpack it, as in: u, du = I"
+    if name == "ln":
+        return "Python calls the natural logarithm log."
+    if name in math.__dict__ and pairs:
+        return f"For plain numbers, Python has math.{name}, after: import math"
+    if name in np.__all__ and not pairs:
+        return f"If you mean NumPy's, write np.{name}."
+    return "Check the spelling, and run the cells above this one."

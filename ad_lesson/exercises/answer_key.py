@@ -1,0 +1,85 @@
+"""The true answers to an exercise, and how near to them a result must be."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..checks import Floats
+from .exercise import Exercise, Probe
+from .feedback import show
+from .running import Numbers, Outcome, run
+
+LAST_DIGITS = 2e-15  # about ten roundings
+
+
+class Truth(NamedTuple):
+    """What the solution gives on one probe."""
+
+    probe: Probe
+    outcome: Outcome
+    numbers: Numbers
+    alternatives: list[Numbers]
+    tolerance: float
+    scale: float  # the size of a typical answer, against which to judge an entry near 0
+    rounding: float  # how far rounding the inputs can move the answer
+
+    def accepts(self, yours: Numbers | None) -> bool:
+        return any(self.agree(yours, true) for true in [self.numbers, *self.alternatives])
+
+    def agree(self, yours: Numbers | None, other: Numbers, at_least: float = 0) -> bool:
+        if yours is None or yours.shape != other.shape:
+            return False
+        return bool(self.near(yours.entries, other.entries, at_least).all())
+
+    def near(self, yours: Floats, other: Floats, at_least: float = 0) -> np.ndarray:
+        """Entry by entry, whether two rows are equal within the tolerance, or within `at_least`."""
+        allowed = max(self.tolerance, at_least) * (np.abs(other) + self.scale)
+        return np.abs(yours - other) <= allowed + self.rounding
+
+
+@lru_cache(maxsize=100)
+def answer_key(exercise: Exercise) -> list[Truth]:
+    solved = [(probe, *_solve(exercise, probe)) for probe in exercise.probes]
+    sizes = [np.abs(numbers.entries).max() for *_, numbers in solved if numbers.entries.any()]
+    scale = sorted(sizes)[len(sizes) // 2] if sizes else 1.0
+    key = []
+    for probe, outcome, numbers in solved:
+        others = [run(exercise, other, probe).numbers for other in exercise.alternatives]
+        alternatives = [other for other in others if other]
+        rounding = _rounding(exercise, probe, numbers)
+        key.append(
+            Truth(probe, outcome, numbers, alternatives, exercise.tolerance, scale, rounding)
+        )
+    return key
+
+
+def _solve(exercise: Exercise, probe: Probe) -> tuple[Outcome, Numbers]:
+    outcome = run(exercise, exercise.solution, probe)
+    if outcome.error:
+        raise ValueError(
+            f"The solution raises {outcome.error!r} on the probe {show(probe)}. A probe is the "
+            "tuple of all the arguments, so a function of one pair takes ((0.5, 2.0),)."
+        ) from outcome.error
+    if outcome.numbers is None or not np.isfinite(outcome.numbers.entries).all():
+        raise ValueError(
+            f"The solution returns {show(outcome.value)} on the probe {show(probe)}. It must "
+            "return finite numbers or truth values, alone or in tuples, lists or arrays."
+        )
+    return outcome, outcome.numbers
+
+
+def _rounding(exercise: Exercise, probe: Probe, true: Numbers) -> float:
+    """A right answer may round its inputs, as u + π/2 does. Measure what that can cost."""
+    moved = run(exercise, exercise.solution, _nudged(probe)).numbers
+    if moved is None or moved.shape != true.shape or not np.isfinite(moved.entries).all():
+        return 0.0
+    return float(np.abs(moved.entries - true.entries).max(initial=0))
+
+
+def _nudged(thing: Any) -> Any:
+    if type(thing) in (tuple, list):
+        return type(thing)(map(_nudged, thing))
+    if isinstance(thing, float) or isinstance(thing, np.ndarray) and thing.dtype == float:
+        return thing * (1 + LAST_DIGITS)
+    return thing

@@ -1,0 +1,79 @@
+"""What the learner sees: a verdict, a message, and evidence that can be checked by hand."""
+
+import html
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from .exercise import Probe
+
+Status = Literal["untried", "error", "wrong", "right"]
+LOOKS = {
+    "untried": ("○ Not yet tried", "#8C8C8C"),
+    "error": ("! Raised an error", "#E69F00"),
+    "wrong": ("✗ Not right yet", "#D55E00"),
+    "right": ("✓ Right", "#009E73"),
+}
+MOST_ENTRIES = 100  # of one list; nobody checks more by hand
+MOST_LINES = 12  # of what an answer prints
+
+
+@dataclass(frozen=True, repr=False)
+class Feedback:
+    status: Status
+    message: str
+    evidence: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "right"
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"{LOOKS[self.status][0]}. {self.message}\n{self.evidence}".strip()
+
+    def _repr_html_(self) -> str:
+        title, colour = LOOKS[self.status]
+        style = "margin: 0.5em 0 0; white-space: pre-wrap"
+        evidence = f'<pre style="{style}">{html.escape(self.evidence)}</pre>'
+        return (
+            f'<div style="border-left: 5px solid {colour}; padding: 0.4em 0.8em">'
+            f"<b>{title}.</b> {html.escape(self.message)}{evidence if self.evidence else ''}</div>"
+        )
+
+
+def evidence(name: str, probe: Probe, printed: str, yours: str = "", true: str = "") -> str:
+    """The call, with every digit so that it can be copied into a cell, and what came of it."""
+    lines = [shorten(line) for line in printed.split("\n", MOST_LINES)]
+    if len(lines) > MOST_LINES and lines[-1]:
+        lines[-1] = "…"
+    rows = {
+        "input:": f"{name}({', '.join(map(show, probe))})",
+        "printed:": ("\n" + " " * 11).join(lines).rstrip(),
+        "yours:": yours,
+        "should be:": true,
+    }
+    return "\n".join(f"{label:<11}{text}" for label, text in rows.items() if text)
+
+
+def show(thing: Any, digits: int | None = None) -> str:
+    """As Python code, or else for reading, with floats rounded to `digits`."""
+    if isinstance(thing, np.ndarray | np.generic):
+        text = show(thing.tolist(), digits)
+        return f"np.array({text})" if thing.ndim and not digits else text
+    if type(thing) in (tuple, list):
+        inside = ", ".join(show(part, digits) for part in thing[:MOST_ENTRIES])
+        inside += ", …" if len(thing) > MOST_ENTRIES else ""
+        return f"[{inside}]" if type(thing) is list else f"({inside}{',' * (len(thing) == 1)})"
+    if isinstance(thing, float) and digits:
+        return f"{thing:z.{digits}g}"
+    if callable(thing) and hasattr(thing, "__name__") and not digits:
+        return thing.__name__
+    return shorten(repr(thing))
+
+
+def shorten(text: str, length: int = 200) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"

@@ -1,0 +1,97 @@
+"""Call a function on one probe, and keep whatever happens from disturbing the notebook."""
+
+import contextlib
+import copy
+import io
+import itertools
+import os
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from numbers import Number
+from types import FrameType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..checks import Floats
+from .exercise import Exercise, Function, Probe
+
+SECONDS_ALLOWED = 3  # for one probe; the course's own solutions need milliseconds
+LIBRARY_FOLDERS = (
+    os.path.dirname(os.path.dirname(__file__)) + os.sep,
+    os.path.dirname(os.path.dirname(np.__file__)) + os.sep,
+    os.path.dirname(os.__file__) + os.sep,
+    "<frozen",
+)
+
+
+class StillRunning(BaseException):
+    """Not an Exception, so that `except Exception` in an endless loop cannot swallow it."""
+
+
+class Numbers(NamedTuple):
+    """A result, whether it came as a tuple, a list or an array."""
+
+    shape: tuple[object, ...]  # as NumPy's, or the shapes of the parts if those differ
+    entries: Floats  # in one row
+
+
+class Outcome(NamedTuple):
+    value: object
+    numbers: Numbers | None  # None if the value holds anything but real numbers
+    error: BaseException | None
+    printed: str
+    inputs: Probe  # as the function left them
+
+
+def run(exercise: Exercise, function: Function, probe: Probe) -> Outcome:
+    inputs, printed = copy.deepcopy(probe), io.StringIO()
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            with contextlib.redirect_stdout(printed), _time_limit():
+                value = exercise.observe(function, *inputs)
+        return Outcome(value, as_numbers(value), None, printed.getvalue(), inputs)
+    except (Exception, SystemExit, StillRunning) as error:
+        return Outcome(None, None, error, printed.getvalue(), inputs)
+
+
+def as_numbers(value: object) -> Numbers | None:
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        array = np.asarray(value)
+        if array.dtype.kind in "biuf" or (
+            array.dtype.kind == "O" and all(isinstance(entry, Number) for entry in array.flat)
+        ):
+            return Numbers(array.shape, array.astype(float).ravel())
+    if isinstance(value, tuple | list):
+        parts = [part for part in map(as_numbers, value) if part]
+        if len(parts) == len(value):
+            shapes, entries = zip(*parts)
+            return Numbers(shapes, np.concatenate(entries))
+    return None
+
+
+def is_learners(frame: FrameType) -> bool:
+    return not frame.f_code.co_filename.startswith(LIBRARY_FOLDERS)
+
+
+@contextlib.contextmanager
+def _time_limit() -> Iterator[None]:
+    """Stop an endless loop. Unlike an alarm signal, tracing also works on Windows."""
+    if sys.gettrace():  # a debugger is at work, and may pause for as long as it likes
+        yield
+        return
+    deadline, lines = time.monotonic() + SECONDS_ALLOWED, itertools.count(1)
+
+    def at_each_line(*_: object) -> Any:
+        # Only now and then, so that one slow line, such as an import, is not taken for a loop.
+        if next(lines) % 1000 == 0 and time.monotonic() > deadline:
+            raise StillRunning
+        return at_each_line
+
+    sys.settrace(lambda frame, *_: at_each_line if is_learners(frame) else None)
+    try:
+        yield
+    finally:
+        sys.settrace(None)

@@ -1,0 +1,143 @@
+"""Answers as a learner might type them, run with the names that their lesson defines."""
+
+import re
+import textwrap
+
+import pytest
+
+from ad_lesson.exercises import check
+
+from .test_exercises import defined_in_its_lesson, printed
+
+
+def feedback_on(name, body):
+    signature = re.search(rf"def {name}\(.*\n", printed()[name].solution)[0]
+    return check(defined_in_its_lesson(name, signature + textwrap.indent(body, "    ")))
+
+
+U, UV = "u, du = I\n", "u, du = I\nv, dv = J\n"
+SUM_IS_K = "abs(sum(x) - k) < 1e-9"
+RANKED = "r = sorted(z, reverse=True)\n"
+TO_CORNER = "c[np.argmin(g)] = x.sum()\nreturn (1 - share)*x + share*c"
+
+
+def sweep(update, parents="tape[i]"):
+    loops = f"for i in reversed(range(len(tape))):\n    for p, local in {parents}:\n"
+    return f"s = [0.0]*len(tape)\ns[-1] = 1\n{loops}        s[p] += {update}\nreturn s"
+
+
+def slopes(first):
+    later = "2*np.tan(a)*np.sum(x[i+1:]*g[i+1:])"
+    each = f"[2*{first}/np.tan(a) - {later} for i, a in enumerate(angles)]"
+    return f"x = sphere.to_weights(angles)\nreturn {each}"
+
+
+# RIGHT and WRONG are model-written. Most are adapted from answers written from the notebooks
+# alone, without sight of the probes.
+RIGHT = [
+    ("cube", "X = (x, 1)\nreturn mul(X, mul(X, X))"),
+    ("div", UV + "return [u/v, (du*v - u*dv)/v**2]"),
+    ("div", UV + "return mul(I, (1/v, -dv/(v*v)))"),
+    ("power", U + "return u**n, n*u**(n-1)*du"),
+    ("newton_step", "v, s = f((x, 2))\nreturn x - 2*v/s"),
+    ("cos", "return sin(add(I, (math.pi/2, 0)))"),
+    ("cos", U + "return [1 - 2*math.sin(u/2)**2, du*math.sin(-u)]"),
+    ("sqrt", U + "return exp(mul(constant(0.5), (math.log(u), du/u)))"),
+    ("chirp", "R = mul(constant(3**0.5), T)\nreturn sin(mul(R, R))"),
+    ("second_difference", "return np.diff([f(t-h), f(t), f(t+h)], 2)[0]/h/h"),
+    ("split_in_two", "c = np.cos(2*theta)\nreturn k*(1-c)/2, k*(1+c)/2"),
+    ("is_feasible", "a = np.array(x)\nreturn np.all(a >= 0) & (np.abs(a.sum() - k) <= 1e-9)"),
+    ("equal_angles", "m = np.arange(n, 1, -1)\nreturn np.arccos(np.sqrt((m-1)/m))"),
+    ("sums_after", "return np.sum(values) - np.cumsum(values)[:-1]"),
+    ("gap", "return max(np.dot(x, g) - sum(x)*s for s in g)"),
+    (
+        "corner_step",  # in a tie, the last of the lowest corners
+        "y = x*(1.0 - share)\ny[len(g) - 1 - np.argmin(g[::-1])] += share*x.sum()\nreturn y",
+    ),
+    ("tanh_rule", "e = np.exp(2*u)\nreturn np.array([(e-1)/(e+1), 4*e*du/(e+1)**2])"),
+    ("growth", "return 2/(2 - x) if abs(x) < 1e-8 else (np.exp(x) - 1)/x"),
+    ("running_sum_back", "return g.sum() - np.cumsum(g) + g"),
+    ("sign_changes", "return np.mean(np.abs(np.diff(np.sign(r))) == 2)"),
+    ("effective_count", "return len(x)/(1 + np.var(x)/np.mean(x)**2)"),
+]
+WRONG = [  # with words that the feedback must hold
+    ("cube", "return x**3, 3*x**3/x", r"cube\(0.0\)"),
+    ("div", UV + "return u/v", "value u/v alone"),
+    ("div", UV + "return u/v, (u/v)*(du/u - dv/v)", "divide by 0"),
+    ("log", U + "return math.log(u), 1/(u/du)", "divide by 0"),
+    ("sqrt", U + "return u**1/2, du/(2*math.sqrt(u))", r"value is u/2"),
+    ("sqrt", U + "return u**1/2, du", r"^(?!.*is right)"),
+    ("cos", U + "return math.cos(u)", "second is missing"),
+    ("roll_downhill", "for _ in range(steps):\n    p = q = p - rate*slope(p)\nreturn q", ", 0\\)"),
+    ("is_feasible", "return min(x) >= 0 and np.isclose(sum(x), k)", r"is 1e-9.*0\.5000000015"),
+    ("is_feasible", f"return x[0] >= 0 and {SUM_IS_K}", "first weight"),
+    ("is_feasible", "return sum(x) == k", "negative weight gets through.*off by 1e-9"),
+    ("is_feasible", "return min(x) >= 0 and abs(sum(x) - k) < 1e-12", "too strict"),
+    ("is_feasible", f"return min(x) >= 0 and max(x) < k and {SUM_IS_K}", r"\[0.0, 1.0, 0.0\]"),
+    ("is_feasible", "return abs(sum(abs(w) for w in x) - k) < 1e-9", "-0.5"),
+    ("is_feasible", f"if min(x) >= 0 and {SUM_IS_K}:\n    return True", "nothing is returned"),
+    ("point_in_four", "return to_cartesian([theta_1, theta_2, np.pi/2 - theta_3])", "do sum to 1"),
+    ("sums_after", "s = np.sum(values) - np.cumsum(values)\nreturn s[s != 0]", "a row of"),
+    ("slopes_by_angle", slopes("x[i]*g[-1]"), "still the last entry of g"),
+    ("slopes_by_angle", slopes("x[-1]*g[i]"), "still the last weight"),
+    ("surprise_gradient", "g = 0*counts\ng[:] = -counts/(counts.sum()*x)\nreturn g", "integers"),
+    ("surprise_gradient", "return (-counts/counts.sum()/x)[counts > 0]", "row of 4"),
+    ("gap", "return x @ g + x.sum()*abs(g.min())", "can be positive"),
+    ("gap", "return x @ g - x.sum()*g[x > 0].min()", "weights in use"),
+    ("gap", "return x @ g - round(x.sum())*g.min()", "by hand"),
+    (
+        "nearest_weights",
+        RANKED + "return np.maximum(z - max((sum(r[:c]) - 1)/c for c in range(2, len(z)+1)), 0)",
+        "by hand",
+    ),
+    ("corner_step", "return (1 - share)*x + share*x.sum()*(g == g.min())", "tie"),
+    ("corner_step", "c = np.zeros_like(g)\n" + TO_CORNER, "integers"),
+    ("growth", "return 1 + x/2 if abs(x) < 1e-2 else np.expm1(x)/x", r"growth\(0.005\)"),
+    ("sweep_back", sweep("(s[i] or 1)*local"), "by hand"),
+    ("sweep_back", sweep("s[i]*local", "tape[i][:2]"), "by hand"),
+    ("sign_changes", "return np.mean(np.sign(r[:-1]) != np.sign(r[1:]))", "exactly 0"),
+]
+ERRORS = [  # with the tip that fits the lesson
+    ("div", "return I / J", r"Use div\(I, J\)"),
+    ("bell", "return exp(-I)", r"constant\(-1\)"),
+    ("bell", "return exp(I**2)", r"mul\(I, I\)"),
+    ("bell", "return exp(I^2)", r"mul\(I, I\)"),
+    ("bell", "return exp(-0.5 * I)", r"mul\(I, J\)"),
+    ("bell", "return exp(div(mul(I, I), constant(-2)))", "ad_lesson.tuples"),
+    ("bell", "return exp(sub(I, I))", "from ad_lesson.tuples import sub"),
+    ("parabola", "return variable(x) - 1", r"sub\(I, J\)"),
+    ("parabola", "return variable(x) + 2", r"add\(I, J\)"),
+    ("parabola", "return mul(3, variable(x))", "plain number is used as a pair"),
+    ("cos", "return math.cos(I)", "Unpack it first"),
+    ("cos", "return math.cos(u), du", "u, du = I"),
+    ("cube", "return x**3, 3*y", "spelling"),
+    ("split_in_two", "return k * (np.sin(theta)**2, np.cos(theta)**2)", "Make it an array"),
+    ("split_in_two", "return k * np.sin(theta)^2", r"x\*\*3"),
+    ("split_in_two", "return k * sin(theta)", "np.sin"),
+    ("is_feasible", "return x.sum() == k", "a list, not an array"),
+    ("surprise_gradient", "return -counts / (N * x)", r"N = counts.sum\(\)"),
+    ("gap", "return x @ g - k * g.min()", r"k = x.sum\(\)"),
+    ("gap", "return x @ g - x.sum * g.min()", "with brackets"),
+    ("corner_step", "return share * [0.0, 1.0, 0.0]", "Make it an array"),
+]
+
+
+@pytest.mark.parametrize(("name", "body"), RIGHT)
+def test_a_right_answer_passes(name, body):
+    assert feedback_on(name, body).status == "right"
+
+
+@pytest.mark.parametrize(("name", "body", "says"), WRONG)
+def test_a_wrong_answer_is_told_why(name, body, says):
+    feedback = feedback_on(name, body)
+    assert feedback.status in ("wrong", "error")
+    assert re.search(says, repr(feedback), re.DOTALL), feedback
+
+
+@pytest.mark.parametrize(("name", "body", "says"), ERRORS)
+def test_an_error_gets_a_tip_that_fits_the_lesson(name, body, says):
+    feedback = feedback_on(name, body)
+    assert feedback.status == "error"
+    assert re.search(says, feedback.message), feedback
+    if printed()[name].lesson >= "05":
+        assert "pair" not in feedback.message
