@@ -218,6 +218,15 @@ class TestATeachersExercise:
         assert check(lambda x: unit * (x + 0.2 - 0.3), "line").passed
         assert not check(lambda x: unit * (x - 0.1000001), "line").passed
 
+    def test_a_known_mistake_may_overflow(self):
+        naive = Mistake(lambda x: np.log(1 + np.exp(x)), "It overflows.")
+        add_exercise(
+            "softplus", Exercise(lambda x: np.logaddexp(0, x), [(1.0,), (800.0,)], [naive])
+        )
+        assert check(lambda x: np.log1p(np.exp(x)), "softplus").message == "It overflows."
+        assert check(lambda x: np.exp(x), "softplus").message != "It overflows."
+        assert check(lambda x: np.log1p(np.exp(min(x, 9))), "softplus").message != "It overflows."
+
     def test_a_result_may_have_parts_of_different_shapes(self):
         add_exercise("parts", Exercise(lambda v: (v @ v, 2 * v), [(np.array([1.0, 2.0]),)]))
         assert check(lambda v: [sum(v**2), list(v + v)], "parts").passed

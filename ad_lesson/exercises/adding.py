@@ -42,7 +42,7 @@ def validate(name: str, exercise: Exercise) -> None:
         if feedback.message != message:
             raise ValueError(
                 f"{which} would never be reported. On the first probe that it fails, it must "
-                "return finite numbers, and some probe must tell it from the planted bug and from "
+                "return numbers, and some probe must tell it from the planted bug and from "
                 f"the mistakes before it. It gets this instead:\n{feedback}"
             )
 

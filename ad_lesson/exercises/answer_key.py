@@ -35,7 +35,10 @@ class Truth(NamedTuple):
     def near(self, yours: Floats, other: Floats, at_least: float = 0) -> np.ndarray:
         """Entry by entry, whether two rows are equal within the tolerance, or within `at_least`."""
         allowed = max(self.tolerance, at_least) * (np.abs(other) + self.scale)
-        return np.abs(yours - other) <= allowed + self.rounding
+        with np.errstate(invalid="ignore"):
+            close = np.abs(yours - other) <= allowed + self.rounding
+        # A known mistake may overflow. Whether that ends in NaN or in infinity is an accident.
+        return np.where(np.isfinite(other), close, ~np.isfinite(yours))
 
 
 @lru_cache(maxsize=100)

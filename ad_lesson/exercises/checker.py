@@ -157,10 +157,13 @@ def _behaves_like(other: Function, exercise: Exercise, shown: Trial, trials: lis
     """Whether the answer matches `other` on the probe shown, and wherever else `other` works."""
     for trial in [shown, *trials]:
         theirs = run(exercise, other, trial.truth.probe).numbers
-        if theirs is None or not np.isfinite(theirs.entries).all():
-            if trial is shown:
-                return False
-        elif not trial.truth.agree(trial.outcome.numbers, theirs, SAME_MISTAKE):
+        if theirs is None:
+            same = trial is not shown
+        elif trial.outcome.error:  # where NumPy gives NaN or infinity, math raises an error
+            same = not np.isfinite(theirs.entries).all()
+        else:
+            same = trial.truth.agree(trial.outcome.numbers, theirs, SAME_MISTAKE)
+        if not same:
             return False
     return True
 
