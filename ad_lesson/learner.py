@@ -13,7 +13,7 @@ from .sphere import angle_gradient, to_angles, to_weights
 class SphereLearner:
     """n weights that start equal, are never negative, and sum to `total` after every step.
 
-    The steps can come to rest short of the best weights (lesson 07). `gap` tells.
+    The steps can come to rest short of the best weights (lesson 07), which `gap` reveals.
     """
 
     def __init__(self, n: int, total: float = 1.0, learning_rate: float = 0.1) -> None:

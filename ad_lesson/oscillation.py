@@ -1,19 +1,22 @@
 """The damped oscillation y = c·exp(at)·sin(ωt + γ): lessons 03 and 04."""
 
-from typing import Any
-
 import numpy as np
 
 from .autodiff import as_operand
+from .autodiff.dispatch import Value  # a number or an array, which may carry a derivative
 from .tuples import Pair, add, exp, mul, sin
 
 
-def position(t: Any, c: Any = 5.0, a: Any = -0.4, omega: Any = 3.0, gamma: Any = 1.0) -> Any:
+def position(
+    t: Value, c: Value = 5.0, a: Value = -0.4, omega: Value = 3.0, gamma: Value = 1.0
+) -> Value:
     t = as_operand(t)
     return c * np.exp(a * t) * np.sin(omega * t + gamma)
 
 
-def velocity(t: Any, c: Any = 5.0, a: Any = -0.4, omega: Any = 3.0, gamma: Any = 1.0) -> Any:
+def velocity(
+    t: Value, c: Value = 5.0, a: Value = -0.4, omega: Value = 3.0, gamma: Value = 1.0
+) -> Value:
     """dy/dt, worked out by hand: the answer that automatic differentiation must match."""
     t = as_operand(t)
     phase = omega * t + gamma

@@ -3,12 +3,11 @@
 n − 1 angles, in radians, give n weights. Every function works along the last axis, in O(n).
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .autodiff import as_operand, plain
+from .autodiff.dispatch import Value
 from .checks import Floats, finite_array, positive_number, weight_array
 
 
@@ -55,7 +54,7 @@ def _sum_after(values: Floats) -> Floats:
     return np.cumsum(values[..., :0:-1], axis=-1)[..., ::-1]
 
 
-def _angles(angles: ArrayLike) -> Any:
+def _angles(angles: ArrayLike) -> Value:
     theta = as_operand(angles)  # an array, or one that carries a derivative (lesson 08)
     finite_array(plain(theta), "angles")
     return theta if np.ndim(theta) else np.reshape(theta, 1)

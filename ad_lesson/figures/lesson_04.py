@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..autodiff import gradient, value_and_gradient
+from ..autodiff.dispatch import Value
 from ..checks import Floats
 from ..oscillation import position
 from .controls import log_slider, replay_slider, slider
@@ -46,7 +47,7 @@ def fit_by_hand(t: Floats, y: Floats) -> LiveFigure:
 
 
 def descend(
-    loss: Callable[[Any], Any], start: Any, rate: float, steps: int
+    loss: Callable[[Value], Value], start: ArrayLike, rate: float, steps: int
 ) -> tuple[Floats, Floats]:
     """The parameters and the loss at each step. A run that blows up ends there."""
     both, path, losses = value_and_gradient(loss), [np.array(start, dtype=float)], []
@@ -79,7 +80,7 @@ def verdict(losses: Floats, steepness: float, noise: float, flat: float) -> str:
 def descent(t: Floats, y: Floats, truth: Sequence[float] = (5, -0.4, 3, 1)) -> LiveFigure:
     """Replay descent on data that were simulated with the parameters `truth`."""
 
-    def loss(parameters: Any) -> Any:
+    def loss(parameters: Value) -> Value:
         return np.mean((position(t, *parameters) - y) ** 2)
 
     noise, flat = loss(truth), float(np.mean(np.square(y)))
