@@ -12,9 +12,11 @@ import numpy as np
 
 import ad_lesson
 
-from .timing import assert_agree, duration, once, race, ratio, row, table
+from .timing import assert_agree, duration, race, ratio, row, table
 
 jax.config.update("jax_enable_x64", True)
+rng = np.random.default_rng(0)
+PIXELS, LABELS = rng.random((32, 64)), np.eye(10)[rng.integers(10, size=32)]
 
 
 def oscillation(np: Any, t: Any) -> Any:
@@ -26,10 +28,6 @@ def heron(np: Any, x: Any) -> Any:
     for _ in range(10):
         guess = (guess + x / guess) / 2
     return guess
-
-
-def softplus(np: Any, x: Any) -> Any:
-    return np.log(1 + np.exp(x)) * np.tanh(x) + np.sqrt(x)
 
 
 def rosenbrock(np: Any, x: Any) -> Any:
@@ -47,50 +45,70 @@ def jax_derivative(f: Callable[..., Any]) -> Callable[..., Any]:
 TOOLS = {
     "derivative": (ad_lesson.derivative, autograd.deriv, jax_derivative),
     "gradient": (ad_lesson.gradient, autograd.grad, jax.grad),
-    "value_and_gradient": (
-        ad_lesson.value_and_gradient,
-        autograd.value_and_grad,
-        jax.value_and_grad,
-    ),
     "jacobian": (ad_lesson.jacobian, autograd.jacobian, jax.jacobian),
     "hessian": (ad_lesson.hessian, autograd.hessian, jax.hessian),
 }
 
 
-def compare(tool: str, f: Callable[..., Any], n: int, quick: bool) -> None:
-    x = 1.3 if n == 1 else np.linspace(0.1, 2, n)
-    g = f if n == 1 or tool in ("derivative", "jacobian") else partial(summed, f)
-    ours, theirs, eager = (make(partial(g, m)) for make, m in zip(TOOLS[tool], (np, anp, jnp)))
-    compiled, on_device = jax.jit(eager), jnp.asarray(x)
-    contenders = {
-        "ours": lambda: ours(x),
-        "autograd": lambda: theirs(x),
-        "eager": lambda: jax.block_until_ready(eager(on_device)),
-        "compiled": lambda: jax.block_until_ready(compiled(on_device)),
-    }
-    compile_time = once(contenders["compiled"])
-    assert_agree({k: lambda c=c: np.hstack(jax.tree.leaves(c())) for k, c in contenders.items()})
-    times = race(contenders | {"plain": lambda: g(np, x)}, quick)
+def network(np: Any, layers: Any) -> Any:
+    """The loss of lab 12's network on one minibatch."""
+    (W1, b1), (W2, b2) = layers
+    scores = np.tanh(PIXELS @ W1 + b1) @ W2 + b2
+    scores = scores - np.max(scores, axis=1, keepdims=True)
+    return np.mean(np.log(np.sum(np.exp(scores), axis=1)) - np.sum(scores * LABELS, axis=1))
+
+
+def pendulum(np: Any, p: Any) -> Any:
+    """The angle after 500 Runge–Kutta steps."""
+    stiffness, friction, angle, speed, h = p[0], p[1], 1.0, 0.0, 0.01
+
+    def acceleration(angle: Any, speed: Any) -> Any:
+        return -stiffness * np.sin(angle) - friction * speed
+
+    for _ in range(500):
+        v1, a1 = speed, acceleration(angle, speed)
+        v2 = speed + h / 2 * a1
+        a2 = acceleration(angle + h / 2 * v1, v2)
+        v3 = speed + h / 2 * a2
+        a3 = acceleration(angle + h / 2 * v2, v3)
+        v4 = speed + h * a3
+        a4 = acceleration(angle + h * v3, v4)
+        angle = angle + h / 6 * (v1 + 2 * v2 + 2 * v3 + v4)
+        speed = speed + h / 6 * (a1 + 2 * a2 + 2 * a3 + a4)
+    return angle
+
+
+def flat(result: Any) -> Any:
+    return np.concatenate(jax.tree.leaves(result), axis=None)
+
+
+def compare(title: str, tool: str, f: Callable[..., Any], x: Any, quick: bool) -> None:
+    ours, theirs, eager = (make(partial(f, m)) for make, m in zip(TOOLS[tool], (np, anp, jnp)))
+    contenders = {"ours": lambda: ours(x), "autograd": lambda: theirs(x)}
+    if f is not pendulum:  # JAX would need the loop rewritten with lax.scan
+        compiled, on_device = jax.jit(eager), jax.tree.map(jnp.asarray, x)
+        contenders["eager"] = lambda: jax.block_until_ready(eager(on_device))
+        contenders["compiled"] = lambda: jax.block_until_ready(compiled(on_device))
+    assert_agree({name: lambda call=call: flat(call()) for name, call in contenders.items()})
+    times = race(contenders, quick)
     peers = [ratio(times, peer) for peer in ("autograd", "eager", "compiled")]
-    own_cost = f"{times['ours'] / times['plain']:.1f}"
-    row(
-        tool,
-        f.__name__,
-        f"{n:,}",
-        duration(times["ours"]),
-        *peers,
-        duration(compile_time),
-        own_cost,
-    )
+    row(f"`{tool}`", title, duration(times["ours"]), *peers)
 
 
 def run(quick: bool) -> None:
-    headings = "autograd", "JAX eager", "JAX compiled", "JAX compiling", "Ours ÷ f"
-    table("Derivatives", "Call", "f", "n", "Ours", *headings)
-    for tool in "derivative", "gradient":
-        for n in 1, 100, 1_000_000:
-            for f in [oscillation, softplus, heron if n == 1 else rosenbrock][: 1 if quick else 3]:
-                compare(tool, f, n, quick)
-    for tool in "value_and_gradient", "jacobian", "hessian":
-        for n in (10,) if quick else (10, 300):
-            compare(tool, rosenbrock, n, quick)
+    table("Derivatives", "Call", "Function", "Ours", "autograd", "JAX", "JAX, compiled")
+    small, large = (np.linspace(0.1, 2, n) for n in (100, 100_000 if quick else 1_000_000))
+    layers = [(rng.normal(size=shape) / 8, np.zeros(shape[1])) for shape in [(64, 32), (32, 10)]]
+    for title, tool, f, x in [
+        ("Damped oscillation, one time", "derivative", oscillation, 1.3),
+        ("The same, 100 times", "derivative", oscillation, small),
+        (f"The same, {len(large):,} times", "derivative", oscillation, large),
+        ("Heron's loop, 10 rounds", "gradient", heron, 1.3),
+        ("Rosenbrock, 100 inputs", "gradient", partial(summed, rosenbrock), small),
+        (f"The same, {len(large):,} inputs", "gradient", partial(summed, rosenbrock), large),
+        ("A 64–32–10 network, minibatch of 32", "gradient", network, layers),
+        ("500 Runge–Kutta steps", "gradient", pendulum, np.array([9.81, 0.2])),
+        ("Rosenbrock's terms, 100 inputs", "jacobian", rosenbrock, small),
+        ("Rosenbrock, 100 inputs", "hessian", partial(summed, rosenbrock), small),
+    ]:
+        compare(title, tool, f, x, quick)

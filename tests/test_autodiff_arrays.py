@@ -58,7 +58,7 @@ ALSO_IN_JAX = """
     np.minimum.outer(x[0], x[1]); np.sinc(x); la.vector_norm(AA, axis=(0, 2), ord=3)
     la.norm(x, 2); la.norm(x, "nuc"); la.norm(AA, 1, (2, 1), True); la.matrix_norm(AA, ord=-np.inf)
     np.tensordot(x, C); np.tensordot(AA, x, (1, 0)); la.tensordot(AA, AA, axes=([2, 0], [1, 0]))
-    np.tensordot(x[0], x[1], 0); np.inner(x, C); np.vdot(x, x**2); np.vecdot(x, x[0]); np.trace(x, 1)
+    np.tensordot(x[0], x[1], 0); np.inner(x, C); np.vdot(x, x**2); np.vecdot(x, x[0])
     la.vecdot(x, C, axis=0); la.trace(AA); np.kron(x, A); np.kron(x[0], AA); np.cross(A, x[0, 1:])
     la.cross(A, S, axis=0); la.matrix_power(AA, 5); la.matrix_power(A, -2); la.outer(x[0], x[1])
     la.multi_dot([A, x, x[0]]); la.matmul(AA, x); np.convolve(x[0], x[1, :2]); np.polyval(x[0], x)
@@ -79,13 +79,13 @@ ALSO_IN_JAX = """
     np.quantile(x, np.array([0.1, 0.7]), 1); np.percentile(x, 30); np.ptp(x, 0); np.nanprod(x)
     np.bincount(np.array([0, 2, 2, 1]), x[0]); np.nansum(x + np.where(C > 1, np.nan, 0), 0)
     np.nanmean(x + np.where(C > 1, np.nan, 0)); np.nan_to_num(x + np.where(C > 1, np.nan, 0))
-    np.diff(x, axis=0, prepend=x[0, 0]); np.ediff1d(x); np.gradient(x, 0.3, axis=0); np.gradient(x)[1]
+    np.diff(x, axis=0, prepend=x[0, 0]); np.ediff1d(x); np.gradient(x, 0.3, axis=0)
     np.trapezoid(x); np.trapezoid(x, x[0]); np.trapezoid(C, dx=x[0, 0], axis=0); np.vander(x[0])
     np.linspace(x[0], 2, 5); np.linspace(0, x[0, 0], 4, False); np.logspace(x[0, 0], x[0, 1], 3)
     np.geomspace(x[0, 0] + 2, 9, 4); np.interp(x, np.sort(x[0]) * 0.9, x[1]); np.unwrap(9 * x)
     np.interp(C - 1, np.sort(x[0]), x[1], left=x[2, 0]); np.polyfit(x[0], x[1], 2)
     np.apply_along_axis(lambda v: np.outer(v, v), 0, x); logsumexp(x); logsumexp(x, 1, True)
-    softmax(x, -1); softmax(AA, 0)
+    softmax(x, -1); softmax(AA, 0); np.trace(x, 1); np.gradient(x)[1]
 """
 ONLY_IN_NUMPY = """
     np.concatenate([x[0], [1, x[1, 1]]]); np.array([[x[0, 0], 1], [2, x[1, 1]]]) @ x[:2]; x[x > 0]

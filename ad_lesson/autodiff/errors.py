@@ -1,5 +1,6 @@
 """What to say when a function cannot be differentiated."""
 
+import inspect
 import re
 import traceback
 from collections.abc import Callable
@@ -46,7 +47,7 @@ def explain(error: Exception, is_traced: Callable[[object], bool]) -> str | None
         return SHARED  # changing an array in place takes the value from those that overlap it
     frame = _library_call(error)
     if frame and any(map(is_traced, frame.f_locals.values())):
-        library, name = frame.f_globals["__name__"].split(".")[0], frame.f_code.co_qualname
+        library, name = frame.f_globals["__name__"].split(".")[0], _name_in(frame)
         if library == "numpy":
             return f"NumPy's {name} cannot work on these values. {SEPARATE_NUMBERS}"
         return (
@@ -72,3 +73,10 @@ def _library_call(error: Exception) -> FrameType | None:
             is_library = is_installed and "ad_lesson" not in frame.f_globals.get("__name__", "")
             entry = (entry or frame) if is_library else None
     return entry
+
+
+def _name_in(frame: FrameType) -> str:
+    """The name of the running function or, if that is a decorator's wrapper, of the one inside."""
+    enclosed = (frame.f_locals.get(name) for name in frame.f_code.co_freevars)
+    wrapped = [thing.__name__ for thing in enclosed if inspect.isfunction(thing)]
+    return next((name for name in wrapped if name[0].isalpha()), frame.f_code.co_name)

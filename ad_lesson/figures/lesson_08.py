@@ -1,11 +1,11 @@
 """Derivatives through a loop, and derivatives of derivatives: lesson 08."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from ..autodiff import derivative
+from ..checks import Floats
 from ..oscillation import position
 from .controls import replay_slider, slider
 from .lesson_03 import SMOOTH_TIMES, rounded_error
@@ -15,7 +15,7 @@ from .style import METHODS, SLOPE, TRUTH, VALUE, add_legend, moving_line, panels
 __all__ = ["equation_of_motion", "square_root_loop"]
 
 
-def square_root_loop(heron: Callable[[Any, int], Any]) -> LiveFigure:
+def square_root_loop(heron: Callable[[Floats, int], Floats]) -> LiveFigure:
     x = np.linspace(0.25, 25, 200)
     figure, (left, right) = panels(
         dict(title="value", xlabel="x", xlim=(0, 25), ylim=(0, 13.5)),

@@ -22,7 +22,7 @@ def backward_pass(tape: Sequence[Any]) -> LiveFigure:
     if not edges or len(tape) > MOST_NODES:
         raise ValueError(
             f"The picture needs one operation, and has room for {MOST_NODES} nodes; this tape has "
-            f"{len(tape)}. Start from `tape = []`, and record one short formula."
+            f"{len(tape)}. Record a shorter formula."
         )
     figure, (axes,) = panels(dict(xlim=(-0.5, len(tape) - 0.5), ylim=(-0.5, 1.1)))
     axes.set_axis_off()
@@ -40,23 +40,23 @@ def backward_pass(tape: Sequence[Any]) -> LiveFigure:
     glow = moving_line(axes, color=SLOPE, lw=12, alpha=0.35)
     axes.plot([], [], "s", mfc="white", mec=VALUE, ms=10, label="value")
     axes.plot([], [], color=DATA, label="local slope")
-    axes.plot([], [], "s", color=SLOPE, ms=10, label="slope of the output by this node, so far")
+    axes.plot([], [], "s", color=SLOPE, ms=10, label="adjoint, so far")
     add_legend(figure)
 
     def update(step: int) -> str:
-        slopes = dict.fromkeys(tape, 0.0) | {tape[-1]: 1.0}
-        caption = f"Start: the slope of {tape[-1].name} by itself is 1. All the others begin at 0."
+        adjoints = dict.fromkeys(tape, 0.0) | {tape[-1]: 1.0}
+        caption = "Start: the adjoint of the output is 1. All the others begin at 0."
         glow.set_data([], [])
         for (node, parent, local), arc in zip(edges[:step], arcs):
-            before = slopes[parent]
-            slopes[parent] += slopes[node] * local
+            before = adjoints[parent]
+            adjoints[parent] += adjoints[node] * local
             glow.set_data(*arc)
             caption = (
                 f"From {node.name} back to {parent.name}: "
-                f"{before:.3g} + {slopes[node]:.3g} × {local:.3g} = {slopes[parent]:.3g}"
+                f"{before:.3g} + {adjoints[node]:.3g} × {local:.3g} = {adjoints[parent]:.3g}"
             )
         for node, label in tags.items():
-            label.set_text(f"{slopes[node]:.3g}")
+            label.set_text(f"{adjoints[node]:.3g}")
         return caption
 
     return LiveFigure(figure, update, step=replay_slider(len(edges), value=0))
