@@ -67,6 +67,7 @@ WRONG = [  # with words that the feedback must hold
     ("log", U + "return math.log(u), 1/(u/du)", "divide by 0"),
     ("sqrt", U + "return u**1/2, du/(2*math.sqrt(u))", r"value is u/2"),
     ("sqrt", U + "return u**1/2, du", r"^(?!.*is right)"),
+    ("chirp", "return np.sin(mul(constant(3), mul(T, T)))", "into a NumPy function"),
     ("cos", U + "return math.cos(u)", "second is missing"),
     ("roll_downhill", "for _ in range(steps):\n    p = q = p - rate*slope(p)\nreturn q", ", 0\\)"),
     ("is_feasible", "return min(x) >= 0 and np.isclose(sum(x), k)", r"is 1e-9.*0\.5000000015"),

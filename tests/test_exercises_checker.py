@@ -126,6 +126,9 @@ def test_an_endless_loop_is_stopped_once(monkeypatch):
     feedback = check(for_ever, "cube")
     assert (feedback.status, sys.gettrace()) == ("error", None)
     assert "loop" in feedback.message
+    names = {}
+    exec("def cube(x):\n    while True: pass", names)
+    assert "loop" in check(names["cube"]).message
     started.clear()
     assert check(lambda x: (0, 0) if x == 2 else for_ever(x), "cube").status == "wrong"
     assert len(started) == 1
@@ -217,6 +220,10 @@ class TestATeachersExercise:
         add_exercise("line", Exercise(lambda x: unit * (x - 0.1), probes))
         assert check(lambda x: unit * (x + 0.2 - 0.3), "line").passed
         assert not check(lambda x: unit * (x - 0.1000001), "line").passed
+
+    def test_a_probe_on_the_edge_between_two_cases_still_decides(self):
+        add_exercise("fits", Exercise(lambda x: x <= 1, [(0.5,), (1.0,), (2.0,)]))
+        assert not check(lambda x: x < 1, "fits").passed
 
     def test_a_known_mistake_may_overflow(self):
         naive = Mistake(lambda x: np.log(1 + np.exp(x)), "It overflows.")

@@ -11,6 +11,7 @@ from .feedback import show
 from .running import Numbers, Outcome, run
 
 LAST_DIGITS = 2e-15  # about ten roundings
+JUMP = 1e-6  # a larger change is no rounding: the probe sits on the edge between two cases
 
 
 class Truth(NamedTuple):
@@ -50,7 +51,7 @@ def answer_key(exercise: Exercise) -> list[Truth]:
     for probe, outcome, numbers in solved:
         others = [run(exercise, other, probe).numbers for other in exercise.alternatives]
         alternatives = [other for other in others if other]
-        rounding = _rounding(exercise, probe, numbers)
+        rounding = _rounding(exercise, probe, numbers, scale)
         key.append(
             Truth(probe, outcome, numbers, alternatives, exercise.tolerance, scale, rounding)
         )
@@ -72,12 +73,13 @@ def _solve(exercise: Exercise, probe: Probe) -> tuple[Outcome, Numbers]:
     return outcome, outcome.numbers
 
 
-def _rounding(exercise: Exercise, probe: Probe, true: Numbers) -> float:
+def _rounding(exercise: Exercise, probe: Probe, true: Numbers, scale: float) -> float:
     """A right answer may round its inputs, as u + π/2 does. Measure what that can cost."""
     moved = run(exercise, exercise.solution, _nudged(probe)).numbers
-    if moved is None or moved.shape != true.shape or not np.isfinite(moved.entries).all():
+    if moved is None or moved.shape != true.shape:
         return 0.0
-    return float(np.abs(moved.entries - true.entries).max(initial=0))
+    change = np.abs(moved.entries - true.entries)
+    return float(change[change < JUMP * (np.abs(true.entries) + scale)].max(initial=0))
 
 
 def _nudged(thing: Any) -> Any:

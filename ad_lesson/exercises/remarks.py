@@ -46,10 +46,13 @@ def remark(shown: Trial, trials: list[Trial], pairs: bool) -> str:
         )
     right = sum(trial.passed for trial in trials)
     tally = f"Right for {right} of the {len(trials)} inputs, but not for this one. "
-    return _pattern(shown, trials) or (
+    text = _pattern(shown, trials) or (
         f"{tally if right > len(trials) / 2 else ''}Work through this input by hand, and see "
         "where your code takes another path."
     )
+    if pairs and isinstance(shown.outcome.value, np.ndarray):
+        return f"{text} Did a pair go into a NumPy function? That takes it for two values."
+    return text
 
 
 def _not_numbers(value: object) -> str:
@@ -62,7 +65,7 @@ def _not_numbers(value: object) -> str:
         )
     if callable(value):
         return "The result is a function. Call it, and return what it gives."
-    return "The result should hold real numbers only, and for this input it does not."
+    return "For this input, the result is not made of real numbers in a tuple, list or array."
 
 
 def _one_entry_alone(trials: list[Trial]) -> str:

@@ -82,15 +82,21 @@ def _time_limit() -> Iterator[None]:
     if sys.gettrace():  # a debugger is at work, and may pause for as long as it likes
         yield
         return
-    deadline, lines = time.monotonic() + SECONDS_ALLOWED, itertools.count(1)
+    deadline, steps = time.monotonic() + SECONDS_ALLOWED, itertools.count(1)
 
-    def at_each_line(*_: object) -> Any:
+    def at_each_step(*_: object) -> Any:
         # Only now and then, so that one slow line, such as an import, is not taken for a loop.
-        if next(lines) % 1000 == 0 and time.monotonic() > deadline:
+        if next(steps) % 5000 == 0 and time.monotonic() > deadline:
             raise StillRunning
-        return at_each_line
+        return at_each_step
 
-    sys.settrace(lambda frame, *_: at_each_line if is_learners(frame) else None)
+    def at_each_call(frame: FrameType, *_: object) -> Any:
+        if not is_learners(frame):
+            return None
+        frame.f_trace_opcodes = True  # `while True: pass` never reaches a new line
+        return at_each_step
+
+    sys.settrace(at_each_call)
     try:
         yield
     finally:
