@@ -10,7 +10,7 @@ from .tuples import Pair, add, exp, mul, sin
 def position(
     t: Value, c: Value = 5.0, a: Value = -0.4, omega: Value = 3.0, gamma: Value = 1.0
 ) -> Value:
-    t = as_operand(t)
+    t, c, a, omega, gamma = map(as_operand, (t, c, a, omega, gamma))
     return c * np.exp(a * t) * np.sin(omega * t + gamma)
 
 
@@ -18,7 +18,7 @@ def velocity(
     t: Value, c: Value = 5.0, a: Value = -0.4, omega: Value = 3.0, gamma: Value = 1.0
 ) -> Value:
     """dy/dt, worked out by hand: the answer that automatic differentiation must match."""
-    t = as_operand(t)
+    t, c, a, omega, gamma = map(as_operand, (t, c, a, omega, gamma))
     phase = omega * t + gamma
     return c * np.exp(a * t) * (a * np.sin(phase) + omega * np.cos(phase))
 

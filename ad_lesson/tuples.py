@@ -99,6 +99,8 @@ def _entry(entry: ArrayLike | None) -> Entry:
             )
         if entry is None:
             raise TypeError("Found None inside a pair. Is a `return` missing?")
+        if entry is ...:
+            raise TypeError("Found ... inside a pair. Put your own formula in place of the dots.")
         entry = real_array(entry, "Each entry of a pair")  # as floats: small integers wrap around
         entry = entry if entry.ndim else float(entry)
     if np.isnan(entry).any() if isinstance(entry, np.ndarray) else entry != entry:
@@ -122,10 +124,17 @@ def _unpack(*pairs: Pair) -> list[Entry]:
 
 
 def _not_a_pair(thing: object) -> str:
+    if thing is None or thing is ...:
+        return (
+            f"{'None' if thing is None else '...'}. Does each of your functions return a pair yet?"
+        )
     if isinstance(thing, Real):
         return f"the bare number {thing}. Write constant({thing}) or variable({thing})."
     if isinstance(thing, list | np.ndarray):
-        return "a list or an array. Wrap it in constant(...) or variable(...)."
+        return (
+            "a list or an array. If it holds data, wrap it in constant(...) or variable(...). "
+            "If it came from np.sin(I) or the like, use the rule for pairs, such as sin(I)."
+        )
     if isinstance(thing, tuple):
         return (
             f"a tuple of {len(thing)} entries. On tuples, + joins and * repeats: "

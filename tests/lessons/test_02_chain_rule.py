@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 
 from ad_lesson import tuples
@@ -28,3 +29,16 @@ def test_where_each_link_is_flat():
     x = np.array([stop for stop in stops_of(figure.sliders["x"]) if stop >= 0])
     local = np.abs([numbers_in(caption_at(figure, x=stop))[:3] for stop in x])
     assert [x[link < 0.01].tolist() for link in local.T] == [[0], [1.25], []]
+
+
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        (..., "return a pair yet"),
+        ((..., 1), "in place of the dots"),
+        (np.sin((2, 1)), "such as sin"),
+    ],
+)
+def test_a_slip_in_an_inner_function_is_explained(slip, advice):
+    with pytest.raises(TypeError, match=advice):
+        tuples.exp(slip)

@@ -84,3 +84,11 @@ def test_a_tiny_step_loses_every_digit_of_the_acceleration():
     names = solved(LESSON, "second_difference")
     assert wave(1, 5, -0.4, 3, 1, order=2) == pytest.approx(27.7, abs=0.05)
     assert abs(names["second_difference"](names["position"], 1, 1e-8) - 27.7) > 1
+
+
+@pytest.mark.parametrize("name", ["t", "c", "a", "omega", "gamma"])
+def test_any_input_of_the_oscillation_may_be_a_list(name):
+    given = dict(t=1, c=5, a=-0.4, omega=3, gamma=1)
+    for order, function in enumerate([oscillation.position, oscillation.velocity]):
+        expected = [wave(**given | {name: value}, order=order) for value in (1, 2)]
+        assert_allclose(function(**given | {name: [1, 2]}), expected)
