@@ -72,6 +72,7 @@ WRONG = [  # with words that the feedback must hold
     ("roll_downhill", "for _ in range(steps):\n    p = q = p - rate*slope(p)\nreturn q", ", 0\\)"),
     ("is_feasible", "return min(x) >= 0 and np.isclose(sum(x), k)", r"is 1e-9.*0\.5000000015"),
     ("is_feasible", f"return x[0] >= 0 and {SUM_IS_K}", "first weight"),
+    ("is_feasible", "import math\nreturn min(x) >= 0 and math.isclose(sum(x), k)", "grows with k"),
     ("is_feasible", "return sum(x) == k", "negative weight gets through.*off by 1e-9"),
     ("is_feasible", "return min(x) >= 0 and abs(sum(x) - k) < 1e-12", "too strict"),
     ("is_feasible", f"return min(x) >= 0 and max(x) < k and {SUM_IS_K}", r"\[0.0, 1.0, 0.0\]"),

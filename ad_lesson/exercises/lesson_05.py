@@ -8,6 +8,9 @@ import numpy as np
 from ..sphere import to_angles, to_cartesian, to_weights
 from .exercise import Exercise, Function, Mistake, extremes, numbers
 
+SignTest = Callable[[list[float]], bool]
+SumTest = Callable[[float, float], bool]  # of the sum minus k, and of k
+
 FEASIBLE = [
     ([0.2, 0.8], 1.0),
     ([0.0, 0.25, 0.75], 1.0),
@@ -26,39 +29,46 @@ NEGATIVE = [
     ([0.5, 0.5, -1e-20], 1.0),
 ]
 BORDERLINE = [([0.5, x], 1.0) for x in (0.5000000015, 0.4999999985, 0.5000000008, 0.4999999992)]
+BORDERLINE += [([4.0, 4.0000000015], 8.0), ([0.1, 0.1000000008], 0.2)]
 
+GROWS_WITH_K = (
+    "This tolerance grows with k, but it should be 1e-9 whatever k is. (In math.isclose, set "
+    "rel_tol=0 and abs_tol=1e-9.)"
+)
 # is_feasible has two conditions, and an answer may get either wrong, or both.
-SIGN_TESTS: list[tuple[Callable[[list[float]], bool], str]] = [
+SIGN_TESTS: list[tuple[SignTest, str]] = [
     (lambda x: min(x) >= 0, ""),
     (lambda x: min(x) > 0, "A weight of exactly 0 is allowed: squares give x ≥ 0, not x > 0."),
     (lambda x: True, "A negative weight gets through. Test the signs too."),
     (lambda x: x[0] >= 0, "Only the first weight's sign is tested. Test them all."),
     (lambda x: min(x) >= -1e-9, "The room for rounding is for the sum: no weight may be below 0."),
 ]
-SUM_TESTS: list[tuple[Callable[[float], bool], str]] = [  # of the sum minus k
-    (lambda miss: abs(miss) < 1e-9, ""),
-    (lambda miss: True, "Any sum gets through. Compare the sum with k too."),
-    (lambda miss: miss < 1e-9, "A sum that is too small gets through. Use abs."),
-    (lambda miss: -miss < 1e-9, "A sum that is too large gets through. Use abs."),
+SUM_TESTS: list[tuple[SumTest, str]] = [
+    (lambda miss, k: abs(miss) < 1e-9, ""),
+    (lambda miss, k: True, "Any sum gets through. Compare the sum with k too."),
+    (lambda miss, k: miss < 1e-9, "A sum that is too small gets through. Use abs."),
+    (lambda miss, k: -miss < 1e-9, "A sum that is too large gets through. Use abs."),
     (
-        lambda miss: miss == 0,
+        lambda miss, k: miss == 0,
         "The sum must not have to be exact: in floats, 0.1 + 0.2 is not 0.3. Allow it to be off "
         "by 1e-9.",
     ),
     (
-        lambda miss: abs(miss) < 1e-12,
+        lambda miss, k: abs(miss) < 1e-12,
         "The test of the sum is too strict. It may be off by as much as 1e-9.",
     ),
     (
-        lambda miss: abs(miss) < 1e-5,
+        lambda miss, k: abs(miss) < 1e-5,
         "A sum that is off by 1.5e-9 gets through, but the tolerance is 1e-9. (By default, "
         "np.isclose allows about 1e-5.)",
     ),
+    (lambda miss, k: abs(miss) < 1e-9 * k, GROWS_WITH_K),
+    (lambda miss, k: abs(miss) < 1e-9 * max(k, 1), GROWS_WITH_K),
 ]
 
 
-def feasible(signs: Callable[[list[float]], bool], total: Callable[[float], bool]) -> Function:
-    return lambda x, k: signs(x) and total(sum(x) - k)
+def feasible(signs: SignTest, total: SumTest) -> Function:
+    return lambda x, k: signs(x) and total(sum(x) - k, k)
 
 
 def with_last(y_4: Callable[[float, float, float], float]) -> Function:

@@ -69,13 +69,13 @@ EXERCISES = {
         mistakes=[
             Mistake(
                 sweep(lambda so_far, slope, local: so_far + local),
-                "The chain rule is missing: multiply the local slope by the slope that has reached "
-                "this node.",
+                "The chain rule is missing: multiply the local slope by this node's adjoint, the "
+                "slope that has reached it.",
             ),
             Mistake(
                 sweep(lambda so_far, slope, local: so_far + slope * local, order=iter),
-                "Only the last node's slope is passed on, as when the tape is walked forwards. A "
-                "node must have all of its slope before it passes any on.",
+                "Only the last node's adjoint is passed on, as when the tape is walked forwards. A "
+                "node must have all of its adjoint before it passes any on.",
             ),
         ],
     ),
