@@ -1,4 +1,6 @@
 # Binder reads this folder alone, and runs pip from inside it: hence the two dots.
+# The install is not editable, so that fresh copies never come from a learner's edited notebooks.
+# Binder starts from its own pins, and keeps any version that a bound here allows.
 name: ad-lesson
 channels:
   - conda-forge
@@ -20,4 +22,4 @@ dependencies:
   - pytest-timeout
   - pip
   - pip:
-      - -e ..
+      - ..

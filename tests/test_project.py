@@ -23,7 +23,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 @pytest.mark.parametrize(
-    ("file", "project"), [("environment.yml", "."), ("binder/environment.yml", "..")]
+    ("file", "project"), [("environment.yml", "-e ."), ("binder/environment.yml", "..")]
 )
 def test_the_dependency_lists_agree(file, project):
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -38,7 +38,7 @@ def test_the_dependency_lists_agree(file, project):
     }
     others = {Requirement(package).name for package in set(listed["dependencies"]) - packages}
     assert others == {"ipykernel", "ipywidgets", "math-core"}
-    assert (pip, from_pip) == ("pip", {"pip": [f"-e {project}"]})
+    assert (pip, from_pip) == ("pip", {"pip": [project]})
 
 
 def test_pip_accepts_colabs_versions_and_refuses_ipykernel_7_0():

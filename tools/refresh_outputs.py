@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+from ad_lesson.launcher.saving import WIDGET_VIEW
 
 
 def refresh(path: Path) -> None:

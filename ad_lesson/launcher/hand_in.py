@@ -1,0 +1,106 @@
+"""A saved notebook as one HTML file that reads offline. None of the notebook's code is run."""
+
+import html
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import Exporter
+from nbconvert.filters import strip_ansi
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from .markup import from_html, from_markdown, stored_picture
+from .notebooks import Json, code_cells, read_notebook, text_of
+
+PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+{style}
+</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
+
+
+class HandInExporter(Exporter):
+    """JupyterLab lists this under File ▸ Save and Export Notebook As ▸ Report."""
+
+    export_from_notebook = "Report"
+    output_mimetype = "text/html"
+
+    def from_notebook_node(
+        self, nb: Json, resources: Json | None = None, **options: Any
+    ) -> tuple[Any, Json]:
+        resources = {**(resources or {}), "output_extension": ".html"}
+        about = resources.get("metadata", {})
+        return page(nb, about.get("name", "Notebook"), Path(about.get("path", ""))), resources
+
+
+def write_page(notebook: Path) -> Path:
+    """Write the page beside the notebook, and return its path."""
+    content = page(read_notebook(notebook), notebook.stem, notebook.parent)
+    file = notebook.with_suffix(".html")
+    file.write_text(content, "utf-8")
+    return file
+
+
+def page(notebook: Json, title: str, folder: Path) -> str:
+    """The whole page. Pictures that the notebook links to are looked for in `folder`."""
+    parts = [f"<section>{_cell(cell, folder)}</section>" for cell in notebook["cells"]]
+    if unrun := sum(map(_is_unrun, code_cells(notebook))):
+        notice = (
+            f"Not every cell had been run when this notebook was saved: {unrun} had not. "
+            "For all the results, choose Run ▸ Run All Cells, and export it again."
+        )
+        parts.insert(0, f'<p class="notice">{notice}</p>')
+    style = Path(__file__).with_suffix(".css").read_text("utf-8")
+    style += HtmlFormatter().get_style_defs(".highlight")
+    return PAGE.format(title=html.escape(title), style=style, body="\n".join(parts))
+
+
+def _is_unrun(cell: Json) -> bool:
+    ran = cell.get("execution_count") or cell.get("outputs")
+    return bool(text_of(cell["source"]).strip()) and not ran
+
+
+def _cell(cell: Json, folder: Path) -> str:
+    source = text_of(cell["source"])
+    if not source.strip():
+        return ""
+    if cell["cell_type"] == "markdown":
+        return from_markdown(source, folder, cell.get("attachments", {}))
+    if cell["cell_type"] != "code":
+        return _plain(source)
+    outputs = (f'<div class="output">{_output(output, folder)}</div>' for output in cell["outputs"])
+    return highlight(source, PythonLexer(), HtmlFormatter()) + "".join(outputs)
+
+
+def _output(output: Json, folder: Path) -> str:
+    if output["output_type"] == "stream":
+        return _plain(text_of(output["text"]))
+    if output["output_type"] == "error":
+        return _plain("\n".join(output["traceback"]) or f"{output['ename']}: {output['evalue']}")
+    data = output["data"]
+    words = text_of(data.get("text/plain", ""))
+    if picture := stored_picture(data):
+        about = output.get("metadata", {}).get("image/png", {})
+        # A picture drawn at double density says how wide to show it.
+        size = f' width="{html.escape(str(about["width"]))}"' if "width" in about else ""
+        return f'<img src="{picture}" alt="{html.escape(about.get("alt", words))}"{size}>'
+    rich = from_html(text_of(data.get("text/html", "")), folder, {}).strip()
+    prose = text_of(data.get("text/markdown") or data.get("text/latex", ""))
+    return rich or from_markdown(prose, folder, {}) or _plain(words)
+
+
+def _plain(text: str) -> str:
+    return f"<pre>{html.escape(strip_ansi(text))}</pre>"

@@ -1,0 +1,101 @@
+"""A notebook's Markdown, TeX and HTML, as HTML that needs no script and no server."""
+
+import base64
+import html
+import mimetypes
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+import nh3
+from math_core import LatexError, LatexToMathML
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+
+from .notebooks import Json, text_of
+
+# None of these can fetch anything, or move a thing out of its cell.
+STYLES = {"background-color", "border-left", "color", "font-style", "font-weight", "text-align"}
+STYLES |= {"margin", "padding", "white-space"}
+FORMULA = re.compile(r'<span class="tex-(inline|block)">([^<]*)</span>')
+PICTURE = re.compile(r"image/(png|jpeg|gif|webp|svg\+xml)")
+
+
+def mathml(tex: str, block: bool) -> str:
+    """A formula as MathML, which browsers draw by themselves. Faulty TeX is shown as typed."""
+    try:
+        converter = LatexToMathML(allow_unreliable_rendering=True)
+        return converter.convert_with_local_state(tex, displaystyle=block)
+    except LatexError:
+        return f'<code class="faulty-tex">{html.escape(tex)}</code>'
+
+
+class _Renderer(IPythonRenderer):
+    """Jupyter's Markdown. Formulas and pictures are dealt with during and after the cleaning."""
+
+    def inline_math(self, body: str) -> str:
+        return f'<span class="tex-inline">{html.escape(body)}</span>'
+
+    def block_math(self, body: str) -> str:
+        return f'<span class="tex-block">{html.escape(body)}</span>'
+
+    def latex_environment(self, name: str, body: str) -> str:
+        return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
+
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return f'<img src="{html.escape(url)}" alt="{html.escape(nh3.clean(text, tags=set()))}">'
+
+
+def from_markdown(source: str, folder: Path, attachments: Json) -> str:
+    marked = MarkdownWithMath(_Renderer(escape=False, exclude_anchor_links=True)).render(source)
+    return FORMULA.sub(
+        lambda formula: mathml(html.unescape(formula[2]), block=formula[1] == "block"),
+        from_html(marked, folder, attachments),
+    )
+
+
+def from_html(source: str, folder: Path, attachments: Json) -> str:
+    """Close every tag, drop whatever runs or fetches, and put the pictures inside."""
+
+    def offline(tag: str, attribute: str, value: str) -> str | None:
+        if attribute == "src":
+            return _picture_url(value, folder, attachments)
+        if attribute == "href" and not value.startswith(("https://", "http://", "mailto:")):
+            return None  # the other lessons do not travel with the page
+        return value
+
+    return nh3.clean(
+        source,
+        attributes=nh3.ALLOWED_ATTRIBUTES | {"*": {"class", "style"}, "details": {"open"}},
+        attribute_filter=offline,
+        filter_style_properties=STYLES,
+        url_schemes={"attachment", "data", "http", "https", "mailto"},
+    )
+
+
+def stored_picture(data: Json) -> str | None:
+    """The picture in an output or an attachment, as a data URL."""
+    for kind in filter(PICTURE.fullmatch, data):
+        stored = text_of(data[kind])
+        return _data_url(kind, stored.encode() if "svg" in kind else base64.b64decode(stored))
+    return None
+
+
+def _picture_url(address: str, folder: Path, attachments: Json) -> str:
+    if address.startswith("data:image/"):
+        return address
+    name = unquote(address)
+    if attached := stored_picture(attachments.get(name.removeprefix("attachment:"), {})):
+        return attached
+    # Only from the notebook's own folder: a teacher may be converting someone else's file.
+    file, kind = (folder / name).resolve(), mimetypes.guess_type(name)[0] or ""
+    if PICTURE.fullmatch(kind) and file.is_relative_to(folder.resolve()) and file.is_file():
+        return _data_url(kind, file.read_bytes())
+    notice = (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="700" height="24"><text y="17">'
+        f"Picture not in the notebook's folder: {html.escape(name)}</text></svg>"
+    )
+    return _data_url("image/svg+xml", notice.encode())
+
+
+def _data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
