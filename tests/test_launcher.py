@@ -1,6 +1,7 @@
 """`ad-lesson`: the learner's copy, where it is kept, and how JupyterLab is started on it."""
 
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -23,7 +24,8 @@ def started(tmp_path, monkeypatch):
     """The arguments that JupyterLab is given."""
     arguments = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", "/bin")
+    monkeypatch.setenv("PATH", os.environ["PATH"])  # so that it is put back afterwards
+    monkeypatch.delenv("JUPYTERHUB_SERVICE_PREFIX", raising=False)
     monkeypatch.setattr(LabApp, "launch_instance", arguments.extend)
     return arguments
 
@@ -133,6 +135,12 @@ def test_jupyters_options(tmp_path, started, typed, root, first_page, passed):
     assert started[0] == f"--ServerApp.root_dir={tmp_path.resolve() / root}"
     last_of_ours = started.index(f"--LabApp.default_url=/lab/tree/{first_page}{NAMES[0]}")
     assert started[last_of_ours + 1 :] == passed.split()
+
+
+def test_on_a_hub_it_starts_no_second_server(tmp_path, started, monkeypatch):
+    monkeypatch.setenv("JUPYTERHUB_SERVICE_PREFIX", "/user/ann/")
+    command.main([])
+    assert (tmp_path / "ad-lessons" / NAMES[0]).exists() and not started
 
 
 def test_a_setting_is_never_given_twice(started):

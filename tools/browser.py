@@ -21,8 +21,8 @@ MOVING_LAYER = "img.widget-image >> nth=1"
 
 
 class Lab:
-    def __init__(self, browser: Any, url: str, token: str) -> None:
-        self.browser, self.url, self.token = browser, url, token
+    def __init__(self, browser: Any, url: str, token: str, pid: int) -> None:
+        self.browser, self.url, self.token, self.pid = browser, url, token, pid
 
     @contextlib.contextmanager
     def open(self, lesson: str | None, **page_options: Any) -> Iterator[Any]:
@@ -77,7 +77,7 @@ def start_lab(scratch: Path, settings: dict[str, Any] | None = None) -> Iterator
         about = json.loads(next(scratch.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_text())
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-            yield Lab(browser, about["url"], about["token"])
+            yield Lab(browser, about["url"], about["token"], server.pid)
     finally:
         server.terminate()
         server.wait(30)

@@ -88,7 +88,10 @@ def main(arguments: list[str] | None = None) -> None:
         else:
             folder = (options.paths[0] if options.paths else _usual_folder(options.root)).resolve()
             copy(folder, solutions=not options.no_solutions)
-            if not options.copy_only:
+            if "JUPYTERHUB_SERVICE_PREFIX" in os.environ and not jupyters:
+                # On a hub or Binder, the learner's browser could not reach a second server.
+                print("JupyterLab is running already. Open that folder in its file list.")
+            elif not options.copy_only:
                 start(folder, (options.root or folder).resolve(), jupyters)
     except UsageError as error:
         parser.error(str(error))
