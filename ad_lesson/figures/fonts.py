@@ -6,10 +6,17 @@ from functools import cache
 
 from matplotlib import font_manager
 from matplotlib.artist import Artist
+from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
 BUNDLED = "DejaVu Sans"
+
+
+def texts_of(figure: Figure) -> list[Text]:
+    # Asking for the tick labels is what gives them their text.
+    ticks = [t for axes in figure.axes for t in axes.get_xticklabels() + axes.get_yticklabels()]
+    return ticks + figure.findobj(Text)
 
 
 def add_fallback_fonts(artists: Iterable[Artist]) -> None:

@@ -12,7 +12,7 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import ipywidgets as widgets
 import numpy as np
@@ -24,7 +24,7 @@ from ..exercises.tips import tip_for
 from . import layers
 from .controls import checked_values, control_panel
 from .description import describe
-from .fonts import add_fallback_fonts
+from .fonts import add_fallback_fonts, texts_of
 from .style import WRONG, blacken_default_text, on_white
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -33,6 +33,13 @@ CAPTION_STYLE = "white-space: pre-wrap; font-size: 14px; line-height: 1.4; min-h
 
 class Alert(str):
     """A caption that reports trouble, and is coloured to say so."""
+
+
+class Frame(NamedTuple):
+    fixed: bytes  # PNG
+    moving: bytes  # SVG
+    caption: str
+    is_alert: bool
 
 
 class LiveFigure:
@@ -48,7 +55,8 @@ class LiveFigure:
         self.width = round(figure.get_figwidth() * layers.PIXELS_PER_INCH)
         blacken_default_text(figure)
         self._shown: dict[str, float] | None = None
-        self._drawn_limits: list[Any] | None = None
+        self._limits: list[Any] | None = None
+        self._fixed = self._sent = b""  # the fixed layer: as last drawn, and in the widget
         self._cell_thread, self._cell_loop = threading.get_ident(), _running_loop()
         self.widget = self._build_widget() if sliders else None
         self.refresh()
@@ -81,10 +89,21 @@ class LiveFigure:
     def refresh(self) -> None:
         if (values := self.values) != self._shown:
             self._shown = values
-            with on_white():
-                self._move_artists(values)
-                if self.widget:
-                    self._draw_layers()
+            frame = self.draw(values)
+            if self.widget:
+                self._show(frame)
+
+    def draw(self, values: dict[str, float]) -> Frame:
+        """The picture for these values of all the sliders. The widget is left as it is."""
+        with on_white():
+            self._move_artists(values)
+            limits = [(axes.get_xlim(), axes.get_ylim()) for axes in self.figure.axes]
+            if limits != self._limits:
+                self._limits = limits
+                add_fallback_fonts(texts_of(self.figure))
+                self._fixed = layers.fixed_layer(self.figure, self.moving)
+            moving = layers.moving_layer(self.figure, self._showing)
+        return Frame(self._fixed, moving, self._words, self._is_alert)
 
     def _move_artists(self, values: dict[str, float]) -> None:
         self.error = None
@@ -94,39 +113,27 @@ class LiveFigure:
         except Exception as error:  # raised from a slider's callback, it would show up nowhere
             self.error = error
             caption = Alert(f"{type(error).__name__}: {error!s:.400}\n{tip_for(error)}".strip())
-        self.is_alert = isinstance(caption, Alert)
+        self._is_alert = isinstance(caption, Alert)
         self._words = "".join(c for c in caption if c.isprintable() or c == "\n")
 
     @property
     def _showing(self) -> list[Artist]:
         return [] if self.error else self.moving
 
-    @property
-    def _limits(self) -> list[Any]:
-        return [(axes.get_xlim(), axes.get_ylim()) for axes in self.figure.axes]
-
-    def _draw_layers(self) -> None:
-        if self._limits != self._drawn_limits:
-            self._drawn_limits = self._limits
-            self._choose_fonts()
-            self.background.value = layers.fixed_layer(self.figure, self.moving)
+    def _show(self, frame: Frame) -> None:
+        if frame.fixed is not self._sent:
+            self.background.value = self._sent = frame.fixed
             # An Image widget takes no alt text, so a blank under it carries the description.
             label = html.escape(describe(self.figure))
             self._spoken.value = f'<div role="img" aria-label="{label}">&nbsp;</div>'
-        self.foreground.value = layers.moving_layer(self.figure, self._showing)
-        style = CAPTION_STYLE + f"; color: {WRONG}" * self.is_alert
-        self._written.value = f'<div style="{style}">{html.escape(self._words)}</div>'
-
-    def _choose_fonts(self) -> None:
-        # Asking for the tick labels is what gives them their text.
-        for axes in self.figure.axes:
-            add_fallback_fonts([*axes.get_xticklabels(), *axes.get_yticklabels()])
-        add_fallback_fonts(self.figure.findobj(Text))
+        self.foreground.value = frame.moving
+        style = CAPTION_STYLE + f"; color: {WRONG}" * frame.is_alert
+        self._written.value = f'<div style="{style}">{html.escape(frame.caption)}</div>'
 
     @property
     def caption(self) -> Text:
         """The caption as a still picture draws it."""
-        return layers.caption_under(self.figure, self._words, WRONG if self.is_alert else "black")
+        return layers.caption_under(self.figure, self._words, WRONG if self._is_alert else "black")
 
     @property
     def alt_text(self) -> str:
@@ -134,10 +141,6 @@ class LiveFigure:
 
     def _save_still(self, file: Path | BinaryIO) -> None:
         with on_white():
-            self._choose_fonts()
-            if self._limits != self._drawn_limits:
-                self.figure.draw_without_rendering()  # lays it out, for these tick labels
-                self._drawn_limits = None
             layers.save_still(self.figure, self._showing, self.caption, file)
 
     def png(self) -> bytes:
@@ -149,8 +152,7 @@ class LiveFigure:
         """Save as .png, .svg or .pdf, with the named sliders at these values. No slider moves."""
         values = self.values | checked_values(self.sliders, values)
         try:
-            with on_white():
-                self._move_artists(values)
+            self.draw(values)
             if self.error:
                 raise self.error
             self._save_still(Path(file).expanduser())
