@@ -114,9 +114,9 @@ def test_bad_input_names_its_cause(t, y, cause):
 
 def test_the_printout_warns_of_correlated_noise_only():
     t, noise = np.linspace(0, 10, 500), np.random.default_rng(0).normal(0, 0.05, 509)
-    assert "trust" not in repr(fit_oscillation(t, np.sin(3 * t) + noise[:500]))
+    assert "not independent" not in repr(fit_oscillation(t, np.sin(3 * t) + noise[:500]))
     smoothed = np.convolve(noise, np.ones(10) / 3, "valid")
-    assert "do not trust" in repr(fit_oscillation(t, np.sin(3 * t) + smoothed))
+    assert "not independent" in repr(fit_oscillation(t, np.sin(3 * t) + smoothed))
 
 
 def test_the_bicycle_wheel(outside_data):

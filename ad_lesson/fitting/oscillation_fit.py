@@ -1,25 +1,23 @@
 """Fit a damped oscillation to measurements, with no first guess: lesson 10."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, finite_array, finite_vector
-from .believable import NO_OSCILLATION, check_believable, neighbour_correlation
-from .first_guess import envelope, first_guesses, sampling_step
-from .gauss_newton import Descent, gauss_newton
-
-FEWEST_SAMPLES, MOST_SAMPLES = 10, 20_000_000
-SCOUTING_SAMPLES = 5000
+from ..checks import Floats
+from .error_bars import correlation_limit, neighbour_correlation, rounded, standard_errors
+from .noise import slow_noise
+from .samples import Flags, Samples, checked, elapsed
+from .stretch import Swing, find_swing, own_time
+from .trust_region import Descent
+from .wave import linear_fit, refine, wave
 
 
 @dataclass(repr=False, eq=False)
 class OscillationFit:
-    """y = offset + c·exp(a·(t − t0))·sin(ω·(t − t0) + γ), where t0 is the earliest time."""
+    """y = offset + c·exp(a·(t − t0))·sin(ω·(t − t0) + γ), where t0 starts the stretch used."""
 
     c: float
     a: float
@@ -27,61 +25,83 @@ class OscillationFit:
     gamma: float
     offset: float
     period: float
-    t0: Any
-    standard_errors: dict[str, float]  # for each of the six numbers above t0
-    residuals: Floats  # y less the fit, in the order given
+    standard_errors: dict[str, float]  # for each of the six numbers above
+    stretch: tuple[Any, Any]  # the first and the last time used, as t gave them
+    used: Flags  # for each sample, in the order given
+    residuals: Floats  # y less the fit, for each sample, whether used or not
     residual_correlation: float  # between neighbours in time; near 0 for independent noise
+    independent: bool  # whether the residuals look like independent noise
+    drift: tuple[float, float] | None  # the period at the start and at the end, if they differ
+    harmonic: int  # 1, unless the signal's strongest sine is an overtone
+    lead: Floats | None  # times since t0, and how far a drifting swing is then ahead
+
+    @property
+    def t0(self) -> Any:
+        return self.stretch[0]
 
     @property
     def rms(self) -> float:
-        return float(np.sqrt(np.mean(self.residuals**2)))
+        return float(np.sqrt(np.mean(self.residuals[self.used] ** 2)))
 
     def predict(self, t: ArrayLike) -> Floats:
-        elapsed = _elapsed(_as_clock(t), self.t0)
-        return _model([np.log(self.c), self.a, self.omega, self.gamma, self.offset], elapsed)
+        parameters = np.array([np.log(self.c), self.a, self.omega, self.gamma, self.offset])
+        with np.errstate(over="ignore"):
+            return wave(parameters, own_time(elapsed(t, self.t0), self.lead, 0))
 
     def __repr__(self) -> str:
         lines = [f"y = offset + c·exp(a·(t − t0))·sin(omega·(t − t0) + gamma), with t0 = {self.t0}"]
         for name, error in self.standard_errors.items():
-            lines.append(f"  {name:<7}{_rounded(getattr(self, name), error):>12} ± {error:#.2g}")
+            lines.append(f"  {name:<7}{rounded(getattr(self, name), error):>12} ± {error:#.2g}")
         lines.append(f"RMS residual: {self.rms:.3g}")
-        if abs(self.residual_correlation) > 3 / np.sqrt(len(self.residuals)):
+        if not self.used.all():
             lines.append(
-                f"Neighbouring residuals are correlated ({self.residual_correlation:.2f}), "
-                "so do not trust these standard errors."
+                f"Fitted to the free swing from t = {self.t0} to {self.stretch[1]}: "
+                f"{self.used.sum():,} of the {len(self.used):,} samples."
+            )
+        if self.drift:
+            first, last = (rounded(end, abs(np.ptp(self.drift)) / 3) for end in self.drift)
+            change = abs(self.drift[0] / self.drift[1] - 1)
+            lines.append(f"The period drifts from {first} to {last}, by {change:.1%}.")
+        if self.lead is not None:
+            lines.append("No one period keeps in step, so the curve follows the measured phase.")
+        if self.harmonic > 1:
+            lines.append(f"This is the fundamental. Harmonic number {self.harmonic} is stronger.")
+        if not self.independent:
+            lines.append(
+                f"The residuals are not independent (neighbour correlation "
+                f"{self.residual_correlation:.2f}). The standard errors allow for that."
             )
         return "\n".join(lines)
 
 
-def _rounded(value: float, error: float) -> str:
-    """The value, down to the second digit of its error."""
-    if not (value and error):
-        return f"{value:.6g}"
-    digits = 2 + np.floor(np.log10(abs(value))) - np.floor(np.log10(error))
-    return f"{value:#.{int(np.clip(digits, 1, 12))}g}"
-
-
+@np.errstate(all="ignore")  # a wave that is tried may overflow, and is then turned down
 def fit_oscillation(t: ArrayLike, y: ArrayLike) -> OscillationFit:
-    """The least-squares fit. Raises ValueError if the data show no oscillation to measure."""
-    t0, times, values = _checked(t, y)
-    # Fit in units where both t and y are of size 1, so that clock times and offsets do no harm.
-    order = np.argsort(times, kind="stable")
-    span, middle = times.max(), values.mean()
-    size = np.abs(values - middle).max()
-    s, z = times[order] / span, (values[order] - middle) / size
-    with np.errstate(all="ignore"):  # a trial step may overflow, and is then turned down
-        best = gauss_newton(partial(_model, t=s), z, _deepest_valley(s, z))
-        errors = _standard_errors(best)
-        check_believable(best, errors[2], s, z)
+    """Find the stretch that swings freely, and fit it by least squares.
 
-    log_c, a, omega, gamma, offset = best.parameters
-    if omega < 0:
-        omega, gamma = -omega, np.pi - gamma
+    Raises ValueError if the data show no oscillation to measure.
+    """
+    clock, values = checked(t, y)
+    # Work in units where both t and y are of size 1, so that clock times and offsets do no harm.
+    order = np.argsort(clock, kind="stable")
+    times = elapsed(clock[order], clock[order[0]])
+    span, middle = times[-1], values.mean()
+    size = np.abs(values - middle).max()
+    record = Samples.of(times / span, (values[order] - middle) / size)
+
+    swing = find_swing(record)
+    rows = record.between(swing.start, swing.end)
+    origin = record.t[rows[0]]
+    parameters, errors, independent = _last_fit(swing, record.t[rows], record.y[rows])
+    harmonic = swing.extras.harmonic or 1
+    drift = swing.track.drift() if swing.track and not independent else None
+    log_c, a, omega, gamma, offset = parameters
     c, period = size * np.exp(log_c), 2 * np.pi * span / omega
     if c < 1e-300:
         raise ValueError(
             "The signal grows so fast that c is 0. Cut off the quiet start of the record."
         )
+    if swing.lead is not None:  # for an even drift, two standard errors then reach its ends
+        errors[2] = np.hypot(errors[2], 2 * omega * np.ptp(swing.lead[1]) / np.ptp(swing.lead[0]))
     estimates = {
         "c": (c, c * errors[0]),
         "a": (a / span, errors[1] / span),
@@ -90,86 +110,56 @@ def fit_oscillation(t: ArrayLike, y: ArrayLike) -> OscillationFit:
         "offset": (middle + size * offset, size * errors[4]),
         "period": (period, period * errors[2] / omega),
     }
-    residuals = np.empty(len(s))
-    residuals[order] = size * best.residuals
+    used, residuals = np.zeros(len(values), bool), values - middle
+    used[order[rows]] = True
+    residuals[order] -= size * wave(parameters, own_time(record.t, swing.lead, origin))
+    first, last = clock[order[rows[[0, -1]]]]
     return OscillationFit(
         **{name: float(value) for name, (value, _) in estimates.items()},
-        t0=t0,
         standard_errors={name: float(error) for name, (_, error) in estimates.items()},
+        stretch=(first, last) if clock.dtype.kind in "mM" else (first.item(), last.item()),
+        used=used,
         residuals=residuals,
-        residual_correlation=neighbour_correlation(best.residuals),
+        residual_correlation=neighbour_correlation(residuals[order[rows]] / size),
+        independent=independent,
+        drift=drift and (float(span * harmonic * drift[0]), float(span * harmonic * drift[1])),
+        harmonic=harmonic,
+        lead=None if swing.lead is None else span * (swing.lead - [[origin], [0]]),
     )
 
 
-def _model(parameters: Any, t: Floats) -> Any:
-    # With log c in place of c, the valley between c and a is straight, and c stays positive.
-    log_c, a, omega, gamma, offset = parameters
-    return offset + np.exp(log_c + a * t) * np.sin(omega * t + gamma)
+def _last_fit(swing: Swing, times: Floats, y: Floats) -> tuple[Floats, Floats, bool]:
+    """The fundamental's parameters and standard errors, from every sample of the stretch."""
+    t, later = own_time(times, swing.lead, times[0]), own_time(times[:1], swing.lead, swing.origin)
+    _, a, omega, _, _ = swing.parameters
+    start = swing.parameters + later * [a, 0, 0, omega, 0]
+    others, harmonic = swing.extras.fit(t, y, start)(t), swing.extras.harmonic or 1
+    fit = refine(t, y - others, start)
+    if fit.failure:
+        raise ValueError("The fit did not settle. Cut the record to the part that swings freely.")
+    errors, independent = _honest_errors(fit, swing)
+    if harmonic == 1:
+        return fit.parameters, errors, independent and not any(swing.extras)
+    # The strongest partial fixes a and ω best. Only the height and the phase are left to find.
+    _, a, omega, _, _ = fit.parameters
+    fundamental = linear_fit(t, others + fit.residuals, a, omega / harmonic)
+    fundamental[4] = fit.parameters[4]
+    weaker = max(1, np.exp(fit.parameters[0] - fundamental[0]))
+    return fundamental, errors * [weaker, 1, 1 / harmonic, weaker, 1], False
 
 
-def _deepest_valley(t: Floats, y: Floats) -> Floats:
-    """Descend from every first guess, on a few of the samples, and compare on all of them."""
-    step = sampling_step(t)
-    rng, fastest, found = np.random.default_rng(0), np.pi / step, []
-    for guess in first_guesses(t, y, step):
-        some = np.arange(len(t))
-        if len(t) > SCOUTING_SAMPLES:
-            alive = np.flatnonzero(envelope(t, guess[1]) > 1e-6)
-            some = rng.choice(alive, min(len(alive), SCOUTING_SAMPLES), replace=False)
-        reached = gauss_newton(partial(_model, t=t[some]), y[some], guess).parameters
-        for p in guess, reached:
-            error = np.sum((y - _model(p, t)) ** 2)
-            if np.isfinite(error) and abs(p[2]) <= fastest:
-                found.append((error, p))
-    if not found:
-        raise ValueError(NO_OSCILLATION)
-    found.sort(key=lambda pair: pair[0])
-    least, best = found[0]
-    # Beyond one cycle per two samples, a wave must do clearly better than its slow alias.
-    as_good = least * (1 + 15 / min(len(t), SCOUTING_SAMPLES))
-    return next((p for e, p in found if e <= as_good and abs(p[2]) < np.pi * len(t)), best)
-
-
-def _standard_errors(fit: Descent) -> Floats:
-    """The roots of the diagonal of σ²(JᵀJ)⁻¹. Infinite if the data leave a parameter free."""
-    units = np.sqrt(fit.normal.diagonal())
-    scaled = fit.normal / units / units[:, None]
-    if not np.isfinite(scaled).all() or np.linalg.cond(scaled) > 1e14:
-        return np.full(len(units), np.inf)
-    variance = fit.residuals @ fit.residuals / (len(fit.residuals) - len(units))
-    return np.sqrt(variance * np.linalg.inv(scaled).diagonal()) / units
-
-
-def _as_clock(t: Any) -> Any:
-    clock = np.asarray(t)
-    if clock.dtype == object and clock.size and isinstance(clock.flat[0], datetime):
-        return np.array([moment.timestamp() for moment in clock])
-    if clock.dtype.kind in "mM":
-        return clock + np.timedelta64(0, "s")
-    # Whole nanoseconds since 1970 would lose digits as floats.
-    return clock.astype(np.int64) if clock.dtype.kind in "iu" else finite_array(t, "t")
-
-
-def _elapsed(t: Any, t0: Any) -> Floats:
-    """Dates and durations count in seconds."""
-    return (t - t0) / np.timedelta64(1, "s") if t.dtype.kind in "mM" else t - t0
-
-
-def _checked(t: Any, y: Any) -> tuple[Any, Floats, Floats]:
-    values, clock = finite_vector(y, "y"), _as_clock(t)
-    if clock.shape != values.shape:
-        raise ValueError(
-            f"t has shape {clock.shape} but y has {values.shape}. Give one y for each t."
-        )
-    if len(values) > MOST_SAMPLES:
-        raise ValueError(f"The limit is {MOST_SAMPLES:,} samples. Pass t[::10] and y[::10].")
-    t0 = clock[np.argmin(clock)]
-    times = finite_vector(_elapsed(clock, t0), "t")
-    if (distinct := len(np.unique(times))) < FEWEST_SAMPLES:
-        raise ValueError(
-            f"Too few points: {distinct} different times. Five parameters and their errors "
-            f"need at least {FEWEST_SAMPLES}."
-        )
-    if values.min() == values.max():
-        raise ValueError("y is constant, so there is no oscillation to fit. Check the column.")
-    return t0 if clock.dtype.kind in "mM" else t0.item(), times, values
+def _honest_errors(fit: Descent, swing: Swing) -> tuple[Floats, bool]:
+    """Only the noise near ω moves the wave, and only slow noise moves the offset."""
+    errors, samples = standard_errors(fit.jacobian, fit.residuals), len(fit.residuals)
+    variance = float(fit.residuals @ fit.residuals) / (samples - 5)
+    group = samples / len(swing.t)  # the swing was found in the means of groups of samples
+    correlation, limit = neighbour_correlation(fit.residuals), correlation_limit(samples)
+    if variance < 1e-20:  # only rounding is left
+        return errors, True
+    if abs(correlation) > limit or swing.noise.exceeds(variance / group, 4.5):
+        near, slow = swing.noise, slow_noise(swing.t, swing.residuals)
+        sizes = np.repeat([near.cautious_size(), slow.cautious_size()], [4, 1])
+        return errors * np.sqrt(group / variance) * sizes, False
+    # A short record can hide a correlation that matters, so allow for one that is only likely.
+    likely = min(correlation + 4 / samples, 0.9)  # fitting has lowered it by about this much
+    return errors * (np.sqrt((1 + likely) / (1 - likely)) if likely > 2 / 3 * limit else 1), True

@@ -24,9 +24,16 @@ class Descent(NamedTuple):
 
 @np.errstate(all="ignore")  # a trial step may overflow, and is then turned down
 def descend(
-    model: Callable[[Floats], Floats], y: Floats, start: Floats, most_steps: int = 1000
+    model: Callable[[Floats], Floats],
+    y: Floats,
+    start: Floats,
+    most_steps: int = 1000,
+    tolerance: float = 1e-15,
 ) -> Descent:
-    """Lower the sum of the squares of y − model(parameters), with one Jacobian for each step."""
+    """Lower the sum of the squares of y − model(parameters), with one Jacobian for each step.
+
+    It has settled when a step could take off no more than the share `tolerance`.
+    """
     parameters, residuals = start, y - model(start)
     units, radius = np.zeros(len(start)), 0.0
     rounding = (4 * EPSILON) ** 2 * (y @ y)  # the squared error that a perfect fit still has
@@ -51,7 +58,9 @@ def descend(
 
         gain = wanted @ wanted  # what a full Gauss–Newton step promises to take off the error
         full_step = (wanted / singular) @ right / scale
-        settled = gain <= 1e-15 * error + rounding or all(abs(full_step) <= 1e-9 * abs(parameters))
+        settled = gain <= tolerance * error + rounding or all(
+            abs(full_step) <= 1e-9 * abs(parameters)
+        )
         if not radius:  # at first, trust a change as large as the start, unless that is near 0
             size = float(np.linalg.norm(units * parameters))
             radius = size if size**2 > 1e-8 * gain else np.inf

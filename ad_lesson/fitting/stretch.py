@@ -1,0 +1,183 @@
+"""Find the stretch of a record that swings freely, and the wave that it follows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..checks import Floats
+from .cycles import HOPS, Run, Track, steady_run
+from .extras import Extras, harmonic_number, sloping_baseline
+from .noise import Noise, beats_a_random_walk, noise_near, stands_out
+from .samples import FEWEST_SAMPLES, Samples
+from .spectrum import Rhythm, Sampling, rhythms
+from .wave import improve, scout, wave
+
+MODEL_SLACK = 0.05  # of the swing's height: no real swing is exactly a damped sine
+CUT_EVIDENCE = 25  # five standard errors, squared: without that much, nothing is cut off
+LONG_RUN = 6 * HOPS  # six blocks in a row, each as the two before it predict
+
+NO_OSCILLATION = (
+    "No oscillation stands out from the noise. Plot y against t, and check that they are the "
+    "right columns and that the swing is in the record."
+)
+TOO_FEW_CYCLES = (
+    "The data show too few clear cycles to fix a period. Plot y against t: "
+    "a fit needs about two cycles of free swing."
+)
+TOO_FAST = (
+    "y goes up and down with every sample, which is too fast to measure. "
+    "Sample more than twice in each cycle."
+)
+
+
+@dataclass
+class Swing:
+    """A wave fitted to the samples from `start` to `end`. Its own time begins at `origin`."""
+
+    start: float
+    end: float
+    origin: float
+    parameters: Floats
+    lead: Floats | None  # see Track.lead
+    track: Track | None
+    extras: Extras
+    t: Floats  # the samples that it was fitted to, in its own time
+    y: Floats  # less the extras
+    residuals: Floats
+    noise: Noise
+
+
+def own_time(t: Floats, lead: Floats | None, origin: float) -> Floats:
+    """The time on a clock that keeps in step with the swing, however its period drifts."""
+    if lead is None:
+        return t - origin
+    return t - origin + np.interp(t, lead[0], lead[1]) - np.interp(origin, lead[0], lead[1])
+
+
+def find_swing(record: Samples) -> Swing:
+    """The strongest rhythm that proves to be an oscillation."""
+    sampling, complaints = Sampling.of(record.t), []
+    for rhythm in rhythms(record.t, record.y, sampling):
+        if abs(rhythm.omega - np.pi / sampling.step) < np.pi / (rhythm.end - rhythm.start):
+            complaints.append(TOO_FAST)
+            continue
+        samples = record.averaged(2 * np.pi / rhythm.omega)
+        for start, end, run in _seeds(samples, rhythm):
+            if swing := _grow(samples, start, end, rhythm.omega, run, sampling):
+                complaints.append(_complaint(swing, samples, run))
+                if not complaints[-1]:
+                    return swing
+    raise ValueError(complaints[0] if complaints else NO_OSCILLATION)
+
+
+def _seeds(samples: Samples, rhythm: Rhythm) -> Iterator[tuple[float, float, Run | None]]:
+    """Stretches from which to start, with the most promising first."""
+    if (run := steady_run(samples.t, samples.y, rhythm.omega)) and run.length > HOPS:
+        yield run.start, run.end, run
+    yield rhythm.start, rhythm.end, None  # a faint or short swing has no steady run
+    # Nor has one that dies within a few cycles. It begins at its largest peak.
+    rows = samples.between(rhythm.start, rhythm.end)
+    if len(rows) and (
+        heights := np.abs(samples.y[rows] - np.median(samples.y[rows]))
+    ).max() > 10 * np.median(heights):
+        yield samples.t[rows[heights.argmax()]], rhythm.end, None
+
+
+def _grow(
+    samples: Samples, start: float, end: float, omega: float, run: Run | None, sampling: Sampling
+) -> Swing | None:
+    """Fit a stretch, move its ends to where the fit holds, and fit again."""
+    swing = None
+    block = run.cycles * 2 * np.pi / omega if run else (end - start) / 2
+    core = start + block, end - block
+    for _ in range(4):
+        rows = samples.between(start, end)
+        if swing and np.array_equal(rows, samples.between(swing.start, swing.end)):
+            break
+        if len(np.unique(samples.t[rows])) < FEWEST_SAMPLES:
+            return None
+        swing = _fit(samples, start, end, omega, run, sampling)
+        start, end = _ends(swing, samples, core)
+    return swing
+
+
+def _fit(
+    samples: Samples, start: float, end: float, omega: float, run: Run | None, sampling: Sampling
+) -> Swing:
+    track = None
+    if run:
+        steady = (samples.t >= max(start, run.start)) & (samples.t <= min(end, run.end))
+        track = Track.of(samples.t[steady], samples.y[steady], omega, run.cycles)
+    lead, rows = track.lead() if track else None, samples.between(start, end)
+    origin = samples.t[rows[0]]
+    t, y = own_time(samples.t[rows], lead, origin), samples.y[rows]
+    if (baseline := sloping_baseline(t, y, omega)) is not None:
+        y = y - baseline
+    parameters = scout(t, y, omega, sampling)
+    extras = Extras(harmonic_number(t, y, parameters), baseline is not None)
+    for _ in range(3 if any(extras) else 0):  # each fit makes the other more exact
+        y = samples.y[rows] - extras.fit(t, samples.y[rows], parameters)(t)
+        parameters = improve(t, y, parameters, sampling)
+    residuals = y - wave(parameters, t)
+    noise = noise_near(t, residuals, parameters[1], parameters[2])
+    return Swing(start, end, origin, parameters, lead, track, extras, t, y, residuals, noise)
+
+
+def _ends(swing: Swing, samples: Samples, core: tuple[float, float]) -> tuple[float, float]:
+    """How far the wave holds, on each side of the core."""
+    t, y = samples.t[samples.sound], samples.y[samples.sound]
+    own, inside = own_time(t, swing.lead, swing.origin), (t >= swing.start) & (t <= swing.end)
+    y = y - swing.extras.fit(own[inside], y[inside], swing.parameters)(own)
+    first, last = np.searchsorted(t, core)
+    before = _reach(swing, own[:first][::-1], y[:first][::-1])
+    after = _reach(swing, own[last:], y[last:])
+    margin = np.pi / 4 / swing.parameters[2]  # a hand takes a moment to let go
+    return (
+        -np.inf if before == first else t[first - before - 1] + margin,
+        np.inf if last + after == len(t) else t[last + after] - margin,
+    )
+
+
+def _reach(swing: Swing, t: Floats, y: Floats) -> int:
+    """How many of these samples, which lead away from the core, belong to the swing.
+
+    It ends where the misses grow large (a hand), or where a flat line does better (rest).
+    """
+    if not len(t):
+        return 0
+    log_c, a, omega, _, offset = swing.parameters
+    misses, usual = (y - wave(swing.parameters, t)) ** 2, np.mean(swing.residuals**2) + 1e-30
+    slack = (MODEL_SLACK * np.exp(log_c + a * t)) ** 2 + 1e-10
+    # If the record ends far quieter than the residuals, they are the model's fault and not noise.
+    last_cycle = y[-max(20, np.sum(np.abs(t - t[-1]) < 2 * np.pi / omega)) :]
+    noise = swing.noise.power * min(1, 4 * last_cycle.var() / usual)
+    against_a_hand = 4 - misses / (usual + slack)
+    against_rest = ((y - offset) ** 2 - misses) / (noise + slack)
+    evidence = np.nan_to_num([against_a_hand, against_rest], nan=-1e6).clip(-1e6, 1e6)
+    totals = np.cumsum(np.pad(evidence, ((0, 0), (1, 0))), axis=1)
+    totals[:, -1] += CUT_EVIDENCE
+    return int(totals.argmax(axis=1).min())
+
+
+def _complaint(swing: Swing, samples: Samples, run: Run | None) -> str:
+    """Why this is not an oscillation, or "" if it is one."""
+    _, a, omega, _, _ = swing.parameters
+    t, y, residuals = swing.t, swing.y, swing.residuals
+    is_whole = len(t) == samples.sound.sum()
+    shapes = 100 * max(omega * (samples.t[-1] - samples.t[0]), 10)
+    span = omega * t[-1] / (2 * np.pi)
+    is_significant = stands_out(y, residuals, swing.noise, shapes)
+    if is_whole or span > 4:  # any smooth curve has short pieces that look like a clean sine
+        step = omega * t[-1] / len(t)
+        is_significant |= beats_a_random_walk(y, residuals, swing.noise, step, 10 * len(samples.t))
+    # Noise never keeps time for long, whereas a model that is a little wrong can look like noise.
+    if run and run.length >= LONG_RUN and residuals.var() < y.var() / 2:
+        is_significant = True
+    if not is_significant:
+        return NO_OSCILLATION
+    # A step or a hump can pass for a cycle or so, but never as a close fit to a whole record.
+    cycles = min(span, omega * 5 / abs(a) / (2 * np.pi))  # before the envelope falls below 1%
+    if cycles < (0.9 if is_whole and residuals.var() < y.var() / 30 else 1.5):
+        return TOO_FEW_CYCLES
+    return ""
