@@ -9,6 +9,7 @@ from PIL import Image
 
 from ..checks import Floats
 from ..tables import read_table
+from .record import Record as Record
 
 SIMULATED_SWING = Path(__file__).with_name("simulated_swing.csv")
 SIMULATED_SALES = SIMULATED_SWING.with_name("simulated_sales.csv")

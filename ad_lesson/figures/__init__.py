@@ -14,3 +14,4 @@ from .lesson_10 import *
 from .lesson_11 import *
 from .live import Alert, LiveFigure
 from .own_function import live_plot, tangent
+from .own_record import fit_and_residuals, record_columns, record_fit

@@ -44,7 +44,7 @@ def check_pendulum(figure, names, degrees):
 
 
 def test_the_figures_over_each_sliders_range():
-    sweep(LESSON, check_gauss_newton, check_error_bars, check_pendulum)
+    sweep(LESSON, check_gauss_newton, check_error_bars, lambda *_, **__: None, check_pendulum)
 
 
 def test_the_error_bars_agree_with_the_package():
