@@ -1,7 +1,14 @@
+import datetime as dt
+import re
+import tracemalloc
+import zipfile
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy import nan
+from numpy.testing import assert_allclose, assert_array_equal
 
 from ad_lesson import read_table
 
@@ -19,6 +26,13 @@ def read(tmp_path):
     return read
 
 
+def advice(call, *arguments):
+    """The arguments that a refusal offers, each as a dictionary."""
+    with pytest.raises(ValueError) as refusal:
+        call(*arguments)
+    return [eval(f"dict({each})") for each in re.findall(r"\w+=(?:'.*?'|\w+)", str(refusal.value))]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -26,12 +40,15 @@ def read(tmp_path):
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
+        CLEAN.replace(",", "\t").replace("t\ty", "t    y"),
         "# " + CLEAN.replace(",", " "),
         "# " + CLEAN,
         GERMAN,
         GERMAN.replace(";", "\t"),
+        GERMAN.replace(";", " "),
         GERMAN.replace("-2000", "−2.000"),
         CLEAN.replace("-2000.125", '"-2,000.125"'),
+        CLEAN.replace("-2000.125", '" $(2,000.125)"'),
         't,y\n"0","1,5"\n"0,25","-2000,125"\n"0,5","3e-05"',
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
@@ -39,12 +56,19 @@ def read(tmp_path):
         CLEAN.replace("\n", "\n\n,\n"),
         CLEAN.replace("1.5", "１．５"),
         "Swing test\n\n" + CLEAN,
+        "2024\n" + CLEAN,
         "Swing test, run 3; by the door, 2 Jan\n" + CLEAN,
+        "Device,phone\nSample rate,100\n" + CLEAN,
         "Sample rate,100\nDevice,phone\n\n" + CLEAN,
+        "Device:,phone\n" + CLEAN,
         "sep=;\n" + GERMAN,
         "# made by, a logger\n" + CLEAN.replace("0.25", "# paused, then resumed\n0.25") + "# end",
-        CLEAN.replace("y\n", "y\n(s),(m)\n"),
-        CLEAN.replace("y\n", "y\ns,m/s\n"),
+        CLEAN + "\nSource: a logger, by the door\n-----\n",
+        *(
+            CLEAN.replace("y\n", f"y\n{units}\n")
+            for units in ["(s),(m)", "s,mT", "-,-", ",furlong"]
+        ),
+        CLEAN.replace("y\n", "y\nSecond,Volt\n").replace("\n", "\r\r\n"),
         CLEAN.replace("y\n", "y\n# first, second\n"),
     ],
 )
@@ -54,60 +78,204 @@ def test_every_way_of_saving_gives_the_same_table(read, text):
     assert_array_equal(table.to_numpy(), NUMBERS)
 
 
+@pytest.mark.parametrize(
+    ("text", "names", "last_row"),
+    [
+        (
+            "Source,CH1,CH2\nSecond,Volt,Volt\n0.1,1.3,0.4",
+            ["Source", "CH1", "CH2"],
+            [0.1, 1.3, 0.4],
+        ),
+        ("x,1,2\nsecond,Volt,Volt\n0.1,1.3,0.4", ["x", "1", "2"], [0.1, 1.3, 0.4]),
+        ("Price,Close,High\nTicker,A,A\nDate,,\n7,1.5,2", ["Date", "Close", "High"], [7, 1.5, 2]),
+        ("time (s)  y (m)\n0.1  1.5\n0.2  2.5", ["time (s)", "y (m)"], [0.2, 2.5]),
+        ("time (s) y (m)\n0.1 1.5\n0.2 2.5", ["time (s)", "y (m)"], [0.2, 2.5]),
+        ("Run 1\tRun 1\nt\ty\n0.1\t1.5", ["t", "y"], [0.1, 1.5]),
+        ("Device,phone\nt (s),y (m)\n0.1,1.5", ["t (s)", "y (m)"], [0.1, 1.5]),
+        ("# 1.5\t2.5\n0 10\n1 12\n2 11", ["column 1", "column 2"], [2, 11]),
+        ("t,x,x\n1,2,3", ["t", "x", "x.1"], [1, 2, 3]),
+        ("week,y\nWeek 11,1108\nWeek 12,1089", ["week", "y"], ["Week 12", 1089]),
+        ('shop,y\nA,"£1,108"\nB,£936\nC,"£1,250"', ["shop", "y"], ["C", 1250]),
+    ],
+)
+def test_the_names_are_found_by_their_place(read, text, names, last_row):
+    table = read(text)
+    assert (list(table.columns), table.iloc[-1].tolist()) == (names, last_row)
+
+
+def test_units_are_kept(read):
+    assert read("t,y\n(ms),V\n1,2").attrs["units"] == {"t": "ms", "y": "V"}
+    table = read("t,mass,share\n1,3.5 kg,4%\n2,4 kg,5.5%")
+    assert table.attrs["units"] == {"mass": "kg", "share": "%"}
+    assert_array_equal(table, [[1, 3.5, 4], [2, 4, 5.5]])
+
+
 def test_other_encodings_are_named_and_not_guessed(read):
     text = CLEAN.replace("t,y", "時間,角速度")
-    for encoding in "cp932", "utf-16":
-        assert read(text, encoding, encoding=encoding).equals(read(text))
-        with pytest.raises(ValueError, match="encoding="):
-            read(text, encoding)
+    for encoding in "cp932", "utf-16", "utf-16-le":
+        saved = CLEAN if encoding.endswith("le") else text
+        with pytest.raises(ValueError, match=f"encoding=.*'{encoding}'|encoding='{encoding}'"):
+            read(saved, encoding)
+        assert read(saved, encoding, encoding=encoding).equals(read(saved))
     assert list(read(text).columns) == ["時間", "角速度"]
+
+
+@pytest.mark.parametrize("gap", ["", "..", "-", "#DIV/0!", "#N/A", "NA", "nan", "?"])
+def test_a_row_with_gaps_is_a_row_wherever_it_stands(read, gap):
+    table = read(f"country,gdp\nAruba,{gap}\nAndorra,{gap}\nChad,0.2\nPeru,0.3\nFiji,{gap}")
+    assert table["country"].tolist() == ["Aruba", "Andorra", "Chad", "Peru", "Fiji"]
+    assert_array_equal(table["gdp"], [nan, nan, 0.2, 0.3, nan])
+    table = read(f"t,y\n0,{gap}\n{gap},2\n2,3\n3,{gap}")
+    assert_array_equal(table, [[0, nan], [nan, 2], [2, 3], [3, nan]])
 
 
 def test_nothing_is_dropped(read):
     assert_array_equal(read(CLEAN.removeprefix("t,y\n")), NUMBERS)
-    assert read("Swing test\n" + CLEAN + "# end").attrs["notes"] == ["Swing test", "# end"]
-    gaps = read("t,y\n0,\n#N/A,2\n2,NA\n3,4\n")
-    assert_array_equal(gaps, [[0, np.nan], [np.nan, 2], [2, np.nan], [3, 4]])
+    table = read("Swing test\n" + CLEAN + "# end\nStopped by hand")
+    assert table.attrs["notes"] == ["Swing test", "# end", "Stopped by hand"]
+    assert_array_equal(read("y\nNA\n1.5\nNA\n2\nNA\n")["y"], [nan, 1.5, nan, 2, nan])
     assert read("name,y\n#1,2\nNA,3\nZoë,4\n")["name"].tolist() == ["#1", "NA", "Zoë"]
 
 
-@pytest.mark.parametrize(
-    "dates",
-    ["2024-01-02 2024-01-31", "2024/1/2 2024/1/31", "02.01.2024 31.01.2024", "1/2/24 1/31/24"]
-    + ["2-Jan-2024 31-JAN-2024"],
-)
-def test_date_spellings(read, dates):
-    table = read("day,y\n{},1\n{},2\n".format(*dates.split()))
-    assert table["day"].tolist() == [pd.Timestamp("2024-01-02"), pd.Timestamp("2024-01-31")]
+def times_of(read, cells, **options):
+    return read("when;y\n" + "".join(f"{cell};1\n" for cell in cells), **options)["when"].tolist()
 
 
 @pytest.mark.parametrize(
-    ("text", "option", "last_cell"),
+    ("meant", "spellings"),
     [
-        ("t;y\n1;1,250\n2;2,500\n", {"decimal": ","}, 2.5),
-        ("t;y\n1;1.250\n2;2.500\n", {"decimal": ","}, 2500),
-        ("y,day\n1,01/02/2024\n", {"dayfirst": True}, pd.Timestamp("2024-02-01")),
-        ("state,1970,1971\nUtah,1,2\nIowa,3,4\n", {"header_line": 1}, 4),
+        ("2024-01-31", "2024-01-31|2024/1/31|31.01.2024|1/31/24|31-JAN-24|Wed, January 31st, 2024"),
+        ("2024-03-01", "2024-03|Mar 2024|Mar-24|March 2024|03/2024|03.2024|2024M03|2024年3月"),
+        ("2022-07-01", "Q3 2022|2022 Q3|2022-Q3|2022Q3|3Q22|Q3'22"),
+        ("2024-01-29", "2024-W05"),
+        (
+            "2024-01-15 09:00",
+            "15/01/2024 10:00 UTC+01:00|2024-01-15T10:00+01:00|2024-01-15 9:00 AM",
+        ),
+        ("2024-01-05 21:05", "2024-01-05 9:05 PM|2024-01-05 21:05:00 UTC|5 Jan 2024, 16:05 GMT-5"),
+        ("2024-01-05 00:05:01.5", "2024-01-05 12:05:01.5 am|2024-01-05 00:05:01,500"),
     ],
 )
-def test_an_ambiguous_file_names_the_argument_that_settles_it(read, text, option, last_cell):
-    with pytest.raises(ValueError, match=f"{next(iter(option))}="):
+def test_time_spellings(read, meant, spellings):
+    for spelling in spellings.split("|"):
+        assert times_of(read, [spelling]) == [pd.Timestamp(meant)], spelling
+
+
+def test_offsets_may_change_with_the_season(read):
+    times = times_of(read, ["2024-03-31 01:00:00+01:00", "2024-03-31 03:00:00+02:00"])
+    assert times == [pd.Timestamp("2024-03-31 00:00"), pd.Timestamp("2024-03-31 01:00")]
+
+
+def test_clock_times_run_on_past_midnight(read):
+    times = times_of(read, ["23:59:59:988", "00:00:00:012"])
+    assert [time.total_seconds() for time in times] == pytest.approx([86399.988, 86400.012])
+
+
+def test_two_digit_years_share_a_century(read):
+    years = [75, 76, 77, 99, 0]
+    times = times_of(read, [f"15/01/{year:02}" for year in years])
+    assert [time.year for time in times] == [1975, 1976, 1977, 1999, 2000]
+    days = pd.date_range("2024-01-20", periods=20)
+    assert times_of(read, days.strftime("%d/%m/%y")) == days.tolist()
+    assert times_of(read, days.strftime("%y/%m/%d"), yearfirst=True) == days.tolist()
+    with pytest.raises(ValueError, match="four digits"):
+        times_of(read, [f"Jan {year % 100:02}".replace(" ", " 15, ") for year in range(1925, 1970)])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2000/01", "2001/02"],
+        ["Mar 24", "Mar 25"],
+        ["Apr 2022", "Mai 2022", "Sep 2022", "Okt 2022"],
+    ],
+)
+def test_labels_that_only_look_like_months_stay_text(read, cells):
+    assert times_of(read, cells) == cells
+
+
+def day(text):
+    return pd.Timestamp(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "last_cells"),
+    [
+        ("t;y\n1;1,250\n2;2,500\n", [2.5, 2500]),
+        ("t;y\n1;1.250\n2;2.500\n", [2500, 2.5]),
+        ("Jahr\tUmsatz\n2020\t1.250\n2021\t980\n2022\t12.300", [12300, 12.3]),
+        ("y\n1.250\n980\n12.300", [12300, 12.3]),
+        ("y\n1,5\n2,5\n", [2.5, 5]),
+        ("y,day\n1,01/02/2024\n", [day("2024-02-01"), day("2024-01-02")]),
+        ("y,day\n1,24/01/05\n2,24/01/06", [day("2006-01-24"), day("2024-01-06")]),
+    ],
+)
+def test_each_choice_that_an_error_offers_gives_that_reading(read, text, last_cells):
+    assert [read(text, **choice).iloc[-1, -1] for choice in advice(read, text)] == last_cells
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("state,1970,1971\nUtah,1,2\nIowa,3,4\n", ["state", "1970", "1971"], 2),
+        ("Report,GDP\n\nstate,1970,1971\nUtah,1,2\n", ["state", "1970", "1971"], 1),
+        (",2020,2021\n1,1.5,2\n2,2,3", ["column 1", "2020", "2021"], 2),
+        (",0,1,2\n0,.5,.1,.2\n1,.3,.2,.9", ["column 1", "0", "1", "2"], 2),
+        ("0,1,2\n.5,.1,.2\n.3,.2,.9", ["0", "1", "2"], 2),
+        ("t,1,2\n0,.1,.2\n1,.2,.9", ["t", "1", "2"], 2),
+        ("Sample rate,100\nDevice,phone\n" + CLEAN, ["t", "y"], 3),
+        ("Device,phone\nRate,100\nname,y\na,1\nb,2", ["name", "y"], 2),
+    ],
+)
+def test_a_question_about_the_names_offers_their_line(read, text, names, rows):
+    choice = max(advice(read, text), key=lambda choice: choice["header_line"])
+    table = read(text, **choice)
+    assert (list(table.columns), len(table)) == (names, rows)
+
+
+def test_a_table_without_names_keeps_its_first_row(read):
+    text = "Utah,1\nIowa,3\n"
+    assert {"header_line": 0} in advice(read, text)
+    assert read(text, header_line=0).to_numpy().tolist() == [["Utah", 1], ["Iowa", 3]]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        (CLEAN + "0.75,oops\n1,2\n", 5, "'oops'"),
+        (CLEAN + "Total,7\n", 5, "'Total'"),
+        (CLEAN + "#0.75,7\n", 5, "'#0.75'"),
+        (CLEAN + "1,2,3\n", 5, "more cells"),
+        ("month,ret\nJan,oops\nFeb,0.1\nMar,0.2\n", 2, "'oops'"),
+        ("month,ret\n\nJan,oops (x)\nFeb,0.1\nMar,0.2\n", 3, "oops"),
+        ("t,y\n0,oops\n1,2\n2,3\n", 2, "'oops'"),
+        ("t;y\n0.5;1.5\n1;1,5\n", 3, "decimal mark"),
+        ("t,y\n1,$2\n2,€3\n", 3, "€3"),
+        ("t x y\n1 2 3\n4 6\n7 8 9\n", 3, "too few"),
+        ("day,y\n2024-02-28,1\n2024-02-30,2\n2024-03-01,3\n", 3, "2024-02-30"),
+        ("day,y\n13/01/2024,1\n14/01/2024,2\n01/15/2024,3\n", 4, "01/15/2024"),
+        ('t,y,note\n1,2,"two\nlines"\n2,3,\n3,oops,\n4,5,\n', 5, "'oops'"),
+        (CLEAN + '"1,2\n', 5, "left open"),
+    ],
+)
+def test_a_damaged_line_is_named_and_deleting_it_mends_the_file(read, text, line, cause):
+    with pytest.raises(ValueError, match=rf"[Ll]ine {line}\b") as refusal:
         read(text)
-    assert read(text, **option).iloc[-1, -1] == last_cell
+    assert cause in str(refusal.value)
+    lines = text.splitlines(keepends=True)
+    assert read("".join(lines[: line - 1] + lines[line:])).iloc[:, 1].dtype == float
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("", "no rows"),
-        (CLEAN + "0.75,oops\n1,2\n", "Line 5 has 'oops'"),
-        (CLEAN + "Total,7\n", "Line 5 has 'Total'"),
-        (CLEAN + "1,2,3\n", "Line 5 has more cells"),
+        ("t,y\n", "no rows"),
+        ("0,oops\n1,2\n2,3\n", "header_line=1"),
         ("t,y\n0,5,1,5\n0,6,1,7\n", "decimal commas"),
-        ("y\n1,5\n2,5\n", "decimal"),
-        ("t;y\n0.5;1,5\n", "decimal mark"),
-        ('n,y\n"a,1\nb,2\nc",3\nd,4\n', "left open"),
-        (CLEAN + '"1,2\n', "left open"),
+        ('n,y\n"a,1\nb,2\nc",3\nd,4\n', "line 2 is left open"),
+        ("MATLAB 5.0 MAT-file\0", "MATLAB file"),
+        ("\n\n<!DOCTYPE html>\n<html>", "web page"),
     ],
 )
 def test_a_damaged_file_names_its_cause(read, text, cause):
@@ -117,38 +285,95 @@ def test_a_damaged_file_names_its_cause(read, text, cause):
 
 @pytest.mark.parametrize("style", [str, lambda text: text.replace(",", ";").replace(".", ",")])
 def test_a_long_record_is_read_as_carefully_as_a_short_one(read, style):
-    rows = [[i / 8, -i] for i in range(30_000)]
+    rows = [[i, -i] for i in range(3000)] + [[0.5, 1.25]]
     text = "\ufeffSwing test\n\nt,y\n" + "".join(f"{t},{y}\n" for t, y in rows)
-    for ending in "", ",\n", "# end\n":
+    for ending in "", ",\n", "# end, at, last, now\n", "\nSource: a logger":
         table = read(style(text + ending))
         assert_array_equal(table, rows)
         assert (list(table.columns), table.attrs["notes"][0]) == (["t", "y"], "Swing test")
     assert np.isnan(read(style(text + "1\n")).iloc[-1, -1])
-    for ending in "1,oops", "1,2,3":
-        with pytest.raises(ValueError, match="Line 30004"):
+    for ending in "1,oops", "1,True", "1,2,3", "1,2,3,4,5", '"1,2\n3,4"\n5,6', '"1,2':
+        with pytest.raises(ValueError, match="ine 3005"):
             read(style(text + ending))
+
+
+def test_a_long_record_with_gaps_and_dates_takes_little_more_memory_than_pandas(tmp_path):
+    path, n = tmp_path / "long.csv", 50_000
+    y = np.where(np.arange(n) % 100 == 7, nan, np.arange(n))
+    table = pd.DataFrame({"t": pd.date_range("2024", periods=n, freq="s"), "y": y})
+    table.to_csv(path, index=False)
+    peaks = []
+    for read in read_table, lambda path: pd.read_csv(path, parse_dates=["t"]):
+        tracemalloc.start()
+        assert_array_equal(read(path)["y"], y)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[0] < 3 * peaks[1]
 
 
 def test_workbooks(tmp_path):
     path, table = tmp_path / "TABLE.XLSX", pd.DataFrame(NUMBERS, columns=["t", "y"])
     with pd.ExcelWriter(path, engine="openpyxl") as book:
+        pd.DataFrame({"About": ["A swing"]}).to_excel(book, sheet_name="cover", index=False)
         table.to_excel(book, sheet_name="run", index=False, startrow=2, startcol=1)
         book.sheets["run"]["A1"] = "Swing test"
     assert read_table(path).equals(table)
     with pd.ExcelWriter(path, engine="openpyxl", mode="a") as book:
-        (2 * table).to_excel(book, sheet_name="again", index=False)
-    with pytest.raises(ValueError, match="sheet="):
-        read_table(path)
-    assert read_table(path, sheet="again").equals(2 * table)
+        pd.concat([table] * 4).to_excel(book, sheet_name="again", index=False)
+    (choice,) = advice(read_table, path)
+    assert_array_equal(read_table(path, **choice), 4 * NUMBERS)
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_workbooks_numbers_and_dates_are_never_parsed_again(tmp_path, decimal):
+    book = openpyxl.Workbook()
+    book.active.append(["day", "clock", "y"])
+    for row in (dt.date(2024, 1, 2), 1.125), (dt.date(2024, 1, 3), 2.375), ("13/01/2024", "1,5"):
+        book.active.append([row[0], dt.time(9, 30), row[1]])
+    book.save(tmp_path / "book.xlsx")
+    table = read_table(tmp_path / "book.xlsx", decimal=decimal)
+    assert table["y"].tolist() == [1.125, 2.375, 1.5]
+    assert table["day"].tolist() == [day("2024-01-02"), day("2024-01-03"), day("2024-01-13")]
+    assert set(table["clock"]) == {pd.Timedelta(hours=9.5)}
+
+
+def test_an_old_excel_workbook(request):
+    table = read_table(request.path.with_name("simulated_table.xls"))
+    assert (list(table.columns), table.to_numpy().tolist()) == (["t", "y"], NUMBERS)
 
 
 def test_missing_foreign_and_huge_files(tmp_path):
     with pytest.raises(FileNotFoundError, match="beside the notebook"):
         read_table(tmp_path / "absent.csv")
     (tmp_path / "fake.xlsx").write_text(CLEAN)
-    with pytest.raises(ValueError, match="not a workbook"):
+    with pytest.raises(ValueError, match="not a workbook.*end its name in .csv"):
         read_table(tmp_path / "fake.xlsx")
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.writestr("Raw Data.csv", CLEAN)
+    with pytest.raises(ValueError, match="zip archive. Unpack"):
+        read_table(tmp_path / "export.zip")
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(201_000_000)
     with pytest.raises(ValueError, match="limit is 200 MB"):
         read_table(tmp_path / "huge.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "first_name", "layout"),
+    [
+        ("arduino_encoder_90deg.csv", "time", dict(skiprows=1)),
+        ("arduino_encoder_overflow.csv", "timestamp", dict(skiprows=1)),
+        ("arduino_imu_bifilar.csv", "Time", dict(skiprows=1)),
+        ("arduino_rlc_short.txt", "column 1", dict(skiprows=1, sep=" ")),
+        ("capstone_damped.csv", "Time (s) Run #1", dict(skiprows=1, sep=";", decimal=",")),
+        ("phyphox_gyro_pendulum.csv", "Time (s)", dict(skiprows=1)),
+        ("picoscope_ring.csv", "Time", dict(skiprows=3)),
+        ("scope_sine.csv", "Source", dict(skiprows=2, usecols=range(3))),
+        ("tracker_spring.txt", "t", dict(skiprows=1, sep=r"\s+")),
+    ],
+)
+def test_real_records(outside_data, name, first_name, layout):
+    path = outside_data / "records" / name
+    table = read_table(path)
+    assert table.columns[0] == first_name
+    assert_allclose(table, pd.read_csv(path, header=None, **layout), rtol=1e-15)

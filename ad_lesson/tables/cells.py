@@ -26,11 +26,12 @@ DEBIT = re.compile(rf"(?=.*[{MONEY}.,])([{MONEY}]?) *\((.+)\)")  # accountants w
 
 def parse_number(cell: str, decimal: str) -> tuple[float, str] | None:
     """The number and its symbol, such as $ or %, if the cell is one with this decimal mark."""
+    cell = cell.strip()
     if not cell.isascii():  # a Japanese keyboard types １．５ for 1.5
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-") if "²" not in cell else ""
     if debit := cell.endswith(")") and DEBIT.fullmatch(cell):
         cell = f"-{debit[1]}{debit[2]}"
-    match = NUMBER[decimal].fullmatch(cell.strip())
+    match = NUMBER[decimal].fullmatch(cell)
     if not match or (match[1] and match[3]):
         return None
     digits = re.sub(rf"[^-+\w{decimal}]", "", match[4]).replace(",", ".")
@@ -42,7 +43,7 @@ def is_gap(cell: Cell) -> bool:
 
 
 def is_number(cell: Cell) -> bool:
-    return not isinstance(cell, str) or any(parse_number(cell, mark) for mark in ".,")
+    return isinstance(cell, int | float) or any(parse_number(str(cell), mark) for mark in ".,")
 
 
 def is_value(cell: Cell) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .cells import Cell, decimal_mark, is_gap, is_number, parse_number
-from .times import MONTH_NUMBER, are_labels, is_time, to_times
+from .times import MONTH_NUMBER, are_labels, is_time, run_past_midnight, to_times
 
 CELLS_INSPECTED = 60
 
@@ -17,7 +17,7 @@ CELLS_INSPECTED = 60
 def kind_of(cells: Iterable[Cell]) -> Literal["numbers", "times", "text"]:
     """What at least half of the cells are, gaps aside."""
     filled = [cell for cell in cells if not is_gap(cell)]
-    texts = [cell.strip() for cell in filled if isinstance(cell, str)]
+    texts = [str(cell).strip() for cell in filled]
     if 2 * sum(map(is_number, filled)) >= len(filled):
         months = all(re.fullmatch(r"(0[1-9]|1[0-2])\.(19|20)\d\d", str(cell)) for cell in filled)
         return "times" if months and any(text[0] == "0" for text in texts) else "numbers"
@@ -33,6 +33,9 @@ def convert_columns(
         if column.dtype.kind in "iuf":
             converted[name] = column.astype(float)
             continue
+        if column.dtype.kind == "M":
+            converted[name] = column.dt.tz_convert(None) if column.dt.tz else column
+            continue
         cells = column.dropna().rename(name).astype(object)
         sample = cells.iloc[:: len(cells) // CELLS_INSPECTED + 1 | 1].tolist()
         kind = kind_of(sample)
@@ -41,10 +44,17 @@ def convert_columns(
             cells = cells.astype(str).str.strip().str.removesuffix(" " + unit)
         if kind == "numbers":
             numbers[name] = cells
-        elif kind == "times" and not are_labels([str(c).strip() for c in cells.iloc[:1000]]):
-            converted[name] = _without_gaps_to_times(cells, orders)
-        else:
-            converted[name] = cells.astype(str).str.strip()
+            continue
+        # Each different cell is converted once, under the first line that has it.
+        codes, _ = pd.factorize(cells)
+        different = cells[np.diff(np.maximum.accumulate(codes), prepend=-1) > 0]
+        different = different.astype(str).str.strip()
+        if kind == "times" and not are_labels(different.iloc[:1000].tolist()):
+            gaps = different.map(is_gap).astype(bool)
+            different = to_times(different[~gaps], orders).reindex(different.index)
+        converted[name] = different.iloc[codes].set_axis(cells.index)
+        if different.dtype.kind == "m":
+            converted[name] = run_past_midnight(converted[name])
     decimal = decimal or decimal_mark(chain(*numbers.values()))
     for name, cells in numbers.items():
         converted[name], symbol = _to_numbers(cells, decimal)
@@ -61,26 +71,18 @@ def _shared_unit(cells: list[Cell]) -> str:
     return unit if shared and unit.lower() not in MONTH_NUMBER else ""
 
 
-def _without_gaps_to_times(cells: pd.Series, orders: list[str]) -> pd.Series:
-    try:
-        return to_times(cells, orders)
-    except ValueError:  # looking for gaps costs more than parsing, so it is done only now
-        gaps = cells.map(is_gap)
-        if not gaps.any():
-            raise
-    return to_times(cells[~gaps], orders)
-
-
 def _to_numbers(cells: pd.Series, decimal: str | None) -> tuple[pd.Series, str]:
     """The numbers, and the one symbol that they may carry."""
     values, symbol = np.full(len(cells), np.nan), ""
-    for row, cell in enumerate(cells.to_numpy()):
+    if decimal == ".":  # pandas does the plain cells
+        values[:] = pd.to_numeric(cells, errors="coerce")
+    rest = np.flatnonzero(np.isnan(values))
+    for row, cell in zip(rest, cells.to_numpy()[rest]):
         if not isinstance(cell, str):
             values[row] = cell
-        elif (number := parse_number(cell, decimal or ".")) and number[1] in (
-            "",
-            symbol or number[1],
-        ):
+            continue
+        number = parse_number(cell, decimal or ".")
+        if number and (not symbol or number[1] in ("", symbol)):
             if decimal is None and ("." in cell or "," in cell):
                 raise ValueError(
                     f"Line {cells.index[row]} has {cell!r}, and no cell shows whether that marks "

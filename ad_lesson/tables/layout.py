@@ -5,6 +5,7 @@ Only the shape of the top rows decides: which columns hold values, and which row
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from .cells import NA_WORDS, SHEET_ERROR, Cell, is_gap, is_value, is_word
 
@@ -35,6 +36,7 @@ def find_layout(rows: Rows, comments: Rows, header_line: int | None) -> Layout:
             "Found no rows of numbers. Check that it is the right file, that each number has a "
             "cell to itself, and that commas, semicolons, tabs or spaces separate the columns."
         )
+    chosen = header_line is not None
     if header_line is None:
         header_line = _find_header(rows, comments, first, values, texts)
     lines = dict(sorted((rows | comments).items()))
@@ -44,6 +46,8 @@ def find_layout(rows: Rows, comments: Rows, header_line: int | None) -> Layout:
     under = [line for line in rows if header_line < line < first]
     is_note = _is_units if header_line else _is_title
     start = next((line for line in under if not is_note(rows[line], values, texts)), first)
+    if not chosen:
+        _refuse_second_header([item for item in rows.items() if item[0] >= start], values, texts)
     layout = Layout(start, max(values | texts) + 1, values)
     layout.notes = [_text(row) for n, row in lines.items() if n < start and n != header_line]
     if not header_line:
@@ -97,6 +101,10 @@ def _is_title(row: list[Cell], values: set[int], texts: set[int]) -> bool:
     return len(row) == 1 and 0 in values and is_word(row[0])
 
 
+def _is_setting(row: list[Cell]) -> bool:
+    return is_word(row[0]) and is_value(row[-1])  # such as "Sample rate,100"
+
+
 def _is_units(row: list[Cell], values: set[int], texts: set[int]) -> bool:
     """A row of units has no value, no mark of a missing one, and no entry in a column of text."""
     missing = any(c in NA_WORDS or re.fullmatch(SHEET_ERROR, str(c)) for c in _at(row, values))
@@ -115,6 +123,7 @@ def _find_header(rows: Rows, comments: Rows, first: int, values: set[int], texts
         return sum(not is_gap(cell) for cell in _at(rows[line], named))
 
     above = [line for line in rows if line < first and len(rows[line]) >= min(2, width)]
+    above = [line for line in above if any(map(is_word, rows[line]))]
     most = max(map(words, above), default=0)
     full = [line for line in above if most and words(line) == most]
     if not any(any(map(is_word, _at(rows[line], named))) for line in full):
@@ -129,7 +138,7 @@ def _find_header(rows: Rows, comments: Rows, first: int, values: set[int], texts
     if not texts:  # names and units stand together, at the spacing of the data
         spacing = next((line - first for line in rows if line > first), 1)
         top = len(full) - 1
-        while top and full[top] - full[top - 1] <= spacing:
+        while top and full[top] - full[top - 1] <= spacing and not _is_setting(rows[full[top]]):
             top -= 1
         full = full[top:]
 
@@ -143,9 +152,24 @@ def _find_header(rows: Rows, comments: Rows, first: int, values: set[int], texts
 
     best = max(full, key=merit)  # the first of equals, since units come below names
     # Lines such as "Device,phone" have the very shape of a narrow table's names.
-    if not texts and len(full) > width and width <= 2 and best != full[-1]:
+    if not texts and width <= 2 and len(full) > width and best != full[-1]:
         raise _question(rows, [best, full[-1]])
+    if best == full[-1] and any(map(is_value, _at(rows[best], values))):  # or is it damaged data?
+        raise _question(rows, [best])
     return best
+
+
+def _refuse_second_header(
+    body: list[tuple[int, list[Cell]]], values: set[int], texts: set[int]
+) -> None:
+    for (line, row), (_, following) in pairwise(body[:ROWS_INSPECTED]):
+        cells = _at(row, values)
+        is_names = len(cells) == len(values) and all(map(is_word, cells))
+        if is_names and _is_data(following, values, texts):
+            raise ValueError(
+                f"Line {line} has {cells[0]!r} where the next line has a value. If it holds the "
+                f"column names, pass header_line={line}. If not, correct or delete the line."
+            )
 
 
 def _could_be_names(rows: Rows, first: int) -> bool:

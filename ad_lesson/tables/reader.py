@@ -1,6 +1,7 @@
 """`read_table`: check the file, find its table, and convert the columns."""
 
 import os
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,8 @@ from .columns import convert_columns
 from .files import read_body
 from .layout import Layout
 from .times import date_orders
+
+RULE = re.compile(r"[-_=*`~]{3,}")  # a line drawn under the table
 
 
 def read_table(
@@ -69,17 +72,17 @@ def read_numbered(
 def _without_footnotes(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """Move the words below the table to the notes, and drop the empty rows."""
     filled = body.notna().to_numpy().any(axis=1)
-    end = len(body)
+    end, single_spaced = len(body), bool((filled[1:] & filled[:-1]).any())
     for row in filled.nonzero()[0][::-1]:
         cells = body.iloc[row].dropna()
-        ruled = str(cells.iloc[0]).startswith(("____", "----", "===="))
+        ruled = len(cells) == 1 and RULE.fullmatch(str(cells.iloc[0])) is not None
         marks = [cells.iloc[0], *cells[cells.index.isin(layout.values)]]
         if not ruled and not all(map(is_word, marks)):
             break
         # Where rows begin with a name, a footnote differs from a row of gaps only if set apart.
-        apart = ruled or (row > 1 and filled[1] and not filled[row - 1])
+        apart = ruled or (single_spaced and row > 0 and not filled[row - 1])
         lone, among_values = len(cells) == 1, cells.index[0] in layout.values
-        if lone + among_values + int(apart) >= 2:
+        if (lone and among_values) or (apart and (lone or among_values)):
             end = row
     for _, cells in body.iloc[end:][filled[end:]].iterrows():
         layout.notes.append(" ".join(map(str, cells.dropna())))
@@ -96,10 +99,13 @@ def _column_names(body: pd.DataFrame, layout: Layout) -> dict[int, str]:
         if not name and body[position].isna().all():
             continue
         if position >= layout.width:
+            line = body[position].first_valid_index()
             raise ValueError(
-                f"Line {body[position].first_valid_index()} has more cells than the table has "
-                "columns. Give every column a name, or delete the extra cells. If the numbers "
-                "have decimal commas, save the file with semicolons between the columns."
+                f"Line {line} has more cells than the table has columns. Give every column a name, "
+                "or delete the extra cells. If the numbers have decimal commas, save the file with "
+                "semicolons between the columns."
+                + f" If that line holds the names, pass header_line={line}."
+                * (line == layout.start)
             )
         unique = name = name or f"column {position + 1}"
         copies = 0

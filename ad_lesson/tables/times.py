@@ -43,7 +43,6 @@ CLOCK = re.compile(
     re.IGNORECASE,
 )
 CLOCK_START = re.compile(r"(?:^|[ T_])(?=\d\d?:\d\d)")
-DAY_LENGTH = 86_400_000_000  # in microseconds, the unit of this file
 YEARS_AHEAD = 10  # a two-digit year that would lie further ahead is in the last century
 
 
@@ -119,7 +118,6 @@ def readings(cells: pd.Series, orders: list[str]) -> dict[str, pd.Series]:
         codes[row], clocks[row] = dates.setdefault(date, len(dates)), _parse_clock(clock)
     if 2 * np.sum(codes == dates.get("", -1)) > len(cells):  # clock times alone
         clocks[codes != dates[""]] = np.nan
-        clocks += DAY_LENGTH * np.cumsum(np.diff(clocks, prepend=0) < -0.95 * DAY_LENGTH)
         return {"": pd.Series(clocks.astype("m8[us]"), cells.index)}
     days = {order: [_parse_date(date, order) for date in dates] for order in orders}
     return {
@@ -160,6 +158,12 @@ def to_times(cells: pd.Series, orders: list[str]) -> pd.Series:
                 "Write the years with four digits."
             )
     return times
+
+
+def run_past_midnight(clocks: pd.Series) -> pd.Series:
+    """Count on from 23:59 to 24:00, where the clock went back to 00:00."""
+    days = (clocks.ffill().diff() < pd.Timedelta(hours=-22)).cumsum()
+    return clocks + pd.to_timedelta(days, "D")
 
 
 def _is_sorted(times: pd.Series) -> bool:
