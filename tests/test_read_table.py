@@ -53,6 +53,7 @@ def advice(call, *arguments):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("\n", ",,,,,\n"),
         CLEAN.replace("\n", "\n\n,\n"),
         CLEAN.replace("1.5", "１．５"),
         "Swing test\n\n" + CLEAN,
@@ -93,6 +94,7 @@ def test_every_way_of_saving_gives_the_same_table(read, text):
         ("Run 1\tRun 1\nt\ty\n0.1\t1.5", ["t", "y"], [0.1, 1.5]),
         ("Device,phone\nt (s),y (m)\n0.1,1.5", ["t (s)", "y (m)"], [0.1, 1.5]),
         ("# 1.5\t2.5\n0 10\n1 12\n2 11", ["column 1", "column 2"], [2, 11]),
+        ("X,CH1,Start\nSequence,Volt,-2e-4\n0,1.5,\n1,2,", ["X", "CH1", "Start"], [1, 2, nan]),
         ("t,x,x\n1,2,3", ["t", "x", "x.1"], [1, 2, 3]),
         ("week,y\nWeek 11,1108\nWeek 12,1089", ["week", "y"], ["Week 12", 1089]),
         ('shop,y\nA,"£1,108"\nB,£936\nC,"£1,250"', ["shop", "y"], ["C", 1250]),
@@ -100,7 +102,7 @@ def test_every_way_of_saving_gives_the_same_table(read, text):
 )
 def test_the_names_are_found_by_their_place(read, text, names, last_row):
     table = read(text)
-    assert (list(table.columns), table.iloc[-1].tolist()) == (names, last_row)
+    np.testing.assert_equal((list(table.columns), table.iloc[-1].tolist()), (names, last_row))
 
 
 def test_units_are_kept(read):
@@ -122,7 +124,7 @@ def test_other_encodings_are_named_and_not_guessed(read):
 
 @pytest.mark.parametrize("gap", ["", "..", "-", "#DIV/0!", "#N/A", "NA", "nan", "?"])
 def test_a_row_with_gaps_is_a_row_wherever_it_stands(read, gap):
-    table = read(f"country,gdp\nAruba,{gap}\nAndorra,{gap}\nChad,0.2\nPeru,0.3\nFiji,{gap}")
+    table = read(f"country,gdp\nAruba,{gap}\nAndorra,{gap}\nChad,0.2\nPeru,0.3\n\nFiji,{gap}")
     assert table["country"].tolist() == ["Aruba", "Andorra", "Chad", "Peru", "Fiji"]
     assert_array_equal(table["gdp"], [nan, nan, 0.2, 0.3, nan])
     table = read(f"t,y\n0,{gap}\n{gap},2\n2,3\n3,{gap}")
@@ -186,6 +188,7 @@ def test_two_digit_years_share_a_century(read):
     "cells",
     [
         ["2000/01", "2001/02"],
+        ["1980-89", "1990-99", "2000-09"],
         ["Mar 24", "Mar 25"],
         ["Apr 2022", "Mai 2022", "Sep 2022", "Okt 2022"],
     ],
@@ -237,6 +240,9 @@ def test_a_table_without_names_keeps_its_first_row(read):
     text = "Utah,1\nIowa,3\n"
     assert {"header_line": 0} in advice(read, text)
     assert read(text, header_line=0).to_numpy().tolist() == [["Utah", 1], ["Iowa", 3]]
+    text = "Mass,0.5\nLength,1.2\n" + CLEAN.removeprefix("t,y\n")
+    assert {"header_line": 0} in advice(read, text)
+    assert_array_equal(read(text, header_line=0), NUMBERS)
 
 
 @pytest.mark.parametrize(
@@ -252,6 +258,8 @@ def test_a_table_without_names_keeps_its_first_row(read):
         ("t;y\n0.5;1.5\n1;1,5\n", 3, "decimal mark"),
         ("t,y\n1,$2\n2,€3\n", 3, "€3"),
         ("t x y\n1 2 3\n4 6\n7 8 9\n", 3, "too few"),
+        ("day,y\n2024-02-28,1\n2024,2\n2024-03-01,3\n", 3, "'2024'"),
+        ("a b\n1 2\n3 4 5\n6 7\n", 3, "more cells"),
         ("day,y\n2024-02-28,1\n2024-02-30,2\n2024-03-01,3\n", 3, "2024-02-30"),
         ("day,y\n13/01/2024,1\n14/01/2024,2\n01/15/2024,3\n", 4, "01/15/2024"),
         ('t,y,note\n1,2,"two\nlines"\n2,3,\n3,oops,\n4,5,\n', 5, "'oops'"),
@@ -330,6 +338,7 @@ def test_a_workbooks_numbers_and_dates_are_never_parsed_again(tmp_path, decimal)
     book.active.append(["day", "clock", "y"])
     for row in (dt.date(2024, 1, 2), 1.125), (dt.date(2024, 1, 3), 2.375), ("13/01/2024", "1,5"):
         book.active.append([row[0], dt.time(9, 30), row[1]])
+        book.active.append(["# a remark"])
     book.save(tmp_path / "book.xlsx")
     table = read_table(tmp_path / "book.xlsx", decimal=decimal)
     assert table["y"].tolist() == [1.125, 2.375, 1.5]
@@ -352,6 +361,11 @@ def test_missing_foreign_and_huge_files(tmp_path):
         archive.writestr("Raw Data.csv", CLEAN)
     with pytest.raises(ValueError, match="zip archive. Unpack"):
         read_table(tmp_path / "export.zip")
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(tmp_path / "sparse.xlsx")
+    with pytest.raises(ValueError, match="cell XFD1048576"):
+        read_table(tmp_path / "sparse.xlsx")
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(201_000_000)
     with pytest.raises(ValueError, match="limit is 200 MB"):

@@ -52,13 +52,13 @@ def random_dialect(table, rng):
         writer.writerow(["-", *units[1:]] if "place" in table else units)
     writer.writerows(map(spelled, row) for row in table.itertuples(index=False))
     lines = text.getvalue().splitlines()
-    if rng.random() < 0.2:
-        lines = [line + separator for line in lines]
+    if padding := rng.choice([0, 0, 0, 0, 1, 4]):
+        lines = [line + separator * padding for line in lines]
     for extra in "", "# paused; 1,5 s":
         if rng.random() < 0.2:
             lines.insert(rng.randint(2, len(lines)), extra)
     above = rng.choice([[], [], ["Results"], ["Run 3 of the 2024 study by Ann", ""], ["# 1.5\t2"]])
-    below = rng.choice([[], [], [""], ["", "Provisional"]])
+    below = rng.choice([[], [], [""], ["", "Source: a survey"]])
     return rng.choice(["", "\ufeff"]) + rng.choice(["\n", "\r\n", "\r"]).join(above + lines + below)
 
 

@@ -1,22 +1,29 @@
-"""Weights in a photograph and in share prices: lesson 11."""
+"""Weights in a photograph, in share prices and in a synthetic control: lesson 11."""
 
 from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 from PIL import Image
 
 from ..checks import Floats
 from ..weights import fit_weights
 from .controls import count_slider, slider
-from .live import LiveFigure
+from .live import Alert, LiveFigure
 from .style import DATA, TRUTH, VALUE, WRONG, add_legend, listed, moving_line, panels
 
-__all__ = ["grey_mixer", "index_tracking", "shake_recovery"]
+__all__ = ["grey_mixer", "index_tracking", "placebo_test", "shake_recovery", "synthetic_control"]
+
+MOST_BARS = 12
 
 
-def picture(axes: Any, pixels: Floats, **look: Any) -> Any:
+def picture(axes: Axes, pixels: Floats, **look: Any) -> Any:
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set_visible(True)
     return axes.imshow(pixels, interpolation="none", **look)
@@ -95,7 +102,7 @@ def shake_recovery(patches: Floats, blurred: Floats, kernel: Floats) -> LiveFigu
     return LiveFigure(figure, update, pixels=control)
 
 
-def index_tracking(returns: Any, index: str) -> LiveFigure:
+def index_tracking(returns: pd.DataFrame, index: str) -> LiveFigure:
     """`returns` has a row per month, and a column for each share and for the `index`."""
     shares, target = returns.drop(columns=index), returns[index].to_numpy()
     X, years = shares.to_numpy(), returns.index.year.to_numpy()
@@ -133,3 +140,77 @@ def index_tracking(returns: Any, index: str) -> LiveFigure:
         )
 
     return LiveFigure(figure, update, year=count_slider("hold out from", 2015, 2006, 2021))
+
+
+def time_axis(axes: Axes, times: pd.Index, before: NDArray[np.bool_]) -> NDArray[Any]:
+    """Label the axis with a learner's times, mark the change, and return where each row lies."""
+    places = times.to_numpy()
+    if times.dtype.kind == "M":
+        axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    elif times.dtype.kind == "f" and times.is_monotonic_increasing:
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+        axes.ticklabel_format(axis="x", style="plain", useOffset=False)
+    else:  # labels such as "Week 27"
+        places = np.arange(len(times))
+        ticks = places[:: len(times) // 5 + 1]
+        labels = [str(time).removesuffix(".0").removeprefix("0 days ") for time in times[ticks]]
+        axes.set_xticks(ticks, labels, parse_math=False)
+    axes.set_xlabel(str(times.name), parse_math=False)
+    axes.axvline(places[~before][0], color=DATA, linestyle=":", label="the change")
+    return places
+
+
+def synthetic_control(
+    changed: pd.Series, synthetic: pd.Series, before: NDArray[np.bool_]
+) -> LiveFigure:
+    figure, (axes,) = panels({})
+    when = time_axis(axes, changed.index, before)
+    axes.plot(when, changed.to_numpy(), color=TRUTH, label="what happened")
+    axes.plot(when, synthetic.to_numpy(), color=VALUE, label="synthetic control")
+    axes.fill_between(when, changed, synthetic, where=~before, color=VALUE, alpha=0.15, lw=0)
+    axes.set_ylabel(str(changed.name), parse_math=False)
+    add_legend(figure)
+    return LiveFigure(figure, lambda: "The estimated effect is the mean height of the shaded gap.")
+
+
+def placebo_test(differences: dict[str, pd.Series], before: NDArray[np.bool_]) -> LiveFigure:
+    """Each unit's difference from its own synthetic control. The changed unit comes first."""
+    table = pd.DataFrame(differences)
+    changed = table.columns[0]
+    early, late = (np.sqrt((table[rows] ** 2).mean()) for rows in (before, ~before))
+    rounding = 1e-9 * late.max() or 1.0
+    ratios = late / early.clip(lower=rounding)
+    rank = int((ratios >= ratios[changed]).sum())
+
+    figure, (chart, bars) = panels(
+        dict(ylabel="difference from\nits synthetic control"),
+        dict(xlabel="RMS after ÷ RMS before"),
+        width_ratios=[5, 2],
+    )
+    when = time_axis(chart, table.index, before)
+    chart.plot(when, table.iloc[:, 1:], color=DATA, lw=0.8)[0].set_label("placebos")
+    chart.plot(when, table[changed].to_numpy(), color=VALUE, lw=2, label="the changed one")
+    shown = ratios[[changed, *ratios.drop(changed).nlargest(MOST_BARS - 1).index]].sort_values()
+    colours = [VALUE if name == changed else DATA for name in shown.index]
+    bars.barh(range(len(shown)), shown, color=colours)
+    names = [shorten(str(name)) for name in shown.index]
+    bars.set_yticks(range(len(shown)), names, parse_math=False, fontsize=9)
+    add_legend(figure)
+
+    caption = (
+        f"{shorten(str(changed))} has the ratio {ratios[changed]:.3g}, and ranks {rank} of "
+        f"{len(ratios)}. The largest ratio of a placebo is {ratios.drop(changed).max():.3g}.\n"
+        "If the change did nothing, the chance of ranking so high would be about "
+        f"{rank / len(ratios):.0%}."
+    )
+    if early[changed] <= rounding:
+        caption = Alert(
+            "The fit before the change is exact, so the ratio would divide by zero.\n"
+            "With measured data that means overfitting: use more rows, or fewer columns."
+        )
+    return LiveFigure(figure, lambda: caption)
+
+
+def shorten(name: str) -> str:
+    return name if len(name) <= 20 else name[:19] + "…"

@@ -1,6 +1,8 @@
 """From a text file or a workbook to the cells of its table, indexed by line number."""
 
 import datetime as dt
+import fnmatch
+import re
 import zipfile
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from python_calamine import CalamineError
 
 from .cells import Cell, is_number
 from .layout import Layout, find_layout
-from .text import TOP_LINES, read_text
+from .text import MOST_CELLS, TOP_LINES, read_text
 
 MOST_MEGABYTES = 200
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -59,6 +61,20 @@ def _check_size(size: int) -> None:
         )
 
 
+def _check_extents(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one far-off cell could exhaust the memory."""
+    for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        with archive.open(name) as part:
+            corner = re.search(r'dimension ref="\w+:(([A-Z]+)(\d+))"', str(part.read(2000)))
+        if corner:
+            columns = sum((ord(c) - 64) * 26**i for i, c in enumerate(reversed(corner[2])))
+            if columns * int(corner[3]) > MOST_CELLS:
+                raise ValueError(
+                    f"A sheet reaches to cell {corner[1]}, and the limit is {MOST_CELLS:,} cells. "
+                    "Copy the table into a new workbook."
+                )
+
+
 def _read_sheet(
     path: Path, sheet: str | None, header_line: int | None
 ) -> tuple[pd.DataFrame, Layout]:
@@ -66,6 +82,7 @@ def _read_sheet(
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 _check_size(sum(part.file_size for part in archive.infolist()))
+                _check_extents(archive)
         sheets = pd.read_excel(
             path, None, header=None, dtype=object, na_filter=False, engine="calamine"
         )
@@ -94,6 +111,9 @@ def _read_sheet(
     layout = find_layout(rows, {}, header_line)
     layout.margin = margin
     body = cells.iloc[layout.start - 1 :, margin:]
+    is_comment = body.iloc[:, 0].astype(str).str.startswith("# ") & (body != "").sum(axis=1).eq(1)
+    layout.notes += body.iloc[:, 0][is_comment].tolist()
+    body = body[~is_comment]
     return body.where(body != "").set_axis(range(body.shape[1]), axis=1), layout
 
 

@@ -44,8 +44,10 @@ def find_layout(rows: Rows, comments: Rows, header_line: int | None) -> Layout:
         raise ValueError(f"Line {header_line} is empty. header_line counts from 1; 0 means none.")
 
     under = [line for line in rows if header_line < line < first]
-    is_note = _is_units if header_line else _is_title
-    start = next((line for line in under if not is_note(rows[line], values, texts)), first)
+    if header_line:
+        start = next((line for line in under if not _is_units(rows[line], values, texts)), first)
+    else:
+        start = next((line for line in under if not _is_title(rows[line], values)), first)
     if not chosen:
         _refuse_second_header([item for item in rows.items() if item[0] >= start], values, texts)
     layout = Layout(start, max(values | texts) + 1, values)
@@ -97,12 +99,12 @@ def _is_data(row: list[Cell], values: set[int], texts: set[int]) -> bool:
     return any(map(is_value, cells)) and not any(map(is_word, cells)) and not lone
 
 
-def _is_title(row: list[Cell], values: set[int], texts: set[int]) -> bool:
-    return len(row) == 1 and 0 in values and is_word(row[0])
+def _is_title(row: list[Cell], values: set[int]) -> bool:
+    return 0 in values and is_word(row[0])
 
 
 def _is_setting(row: list[Cell]) -> bool:
-    return is_word(row[0]) and is_value(row[-1])  # such as "Sample rate,100"
+    return is_word(row[0]) and any(map(is_value, row[1:2]))  # such as "Sample rate,100"
 
 
 def _is_units(row: list[Cell], values: set[int], texts: set[int]) -> bool:
@@ -130,7 +132,9 @@ def _find_header(rows: Rows, comments: Rows, first: int, values: set[int], texts
         remarks = [n for n, row in comments.items() if n < first and len(row) == width]
         if remarks and not full and not any(map(is_value, comments[remarks[-1]])):
             return remarks[-1]
-        doubts = [n for n in rows if n < first and not _is_title(rows[n], values, texts)]
+        doubts = [
+            n for n in rows if n < first and (len(rows[n]) > 1 or not _is_title(rows[n], values))
+        ]
         if doubts or texts or _could_be_names(rows, first):
             raise _question(rows, [n for n in doubts if len(rows[n]) >= width] or [first])
         return 0
@@ -155,7 +159,7 @@ def _find_header(rows: Rows, comments: Rows, first: int, values: set[int], texts
     if not texts and width <= 2 and len(full) > width and best != full[-1]:
         raise _question(rows, [best, full[-1]])
     if best == full[-1] and any(map(is_value, _at(rows[best], values))):  # or is it damaged data?
-        raise _question(rows, [best])
+        raise _question(rows, sorted({above[0], best}))
     return best
 
 

@@ -90,7 +90,7 @@ def _usable_columns(units: pd.DataFrame, places: dict[str, str]) -> pd.DataFrame
         if column.dtype.kind != "f" or column.isna().all()
     }
     units = units.drop(columns=list(reasons))
-    if total := _find_total(units):  # it contains the changed unit, and would hide the effect
+    for total in _find_totals(units):  # it contains the changed unit, and would hide the effect
         reasons[total] = "is the total or the mean of the others"
         units = units.drop(columns=total)
     for name, reason in reasons.items():
@@ -103,21 +103,25 @@ def _usable_columns(units: pd.DataFrame, places: dict[str, str]) -> pd.DataFrame
     return units
 
 
-def _find_total(table: pd.DataFrame) -> Any:
-    """The first or last column, if it is the sum or the mean of the others, but for rounding."""
-    cells, count = table.fillna(0).to_numpy(), table.shape[1] - 1
-    if count < 3:
-        return None
+def _find_totals(table: pd.DataFrame) -> pd.Index:
+    """The columns that are the sum of those before or after them, or end the table as a mean."""
+    cells = table.fillna(0).to_numpy()
     # Each cell may be off by half of the last decimal place that the file shows.
     decimals = next((n for n in range(12) if np.array_equal(cells, cells.round(n))), 12)
-    for end in -1, 0:
-        total, rest = cells[:, end], np.delete(cells, end, axis=1).sum(axis=1)
-        miss = np.abs(total - rest)
-        is_sum = np.all(miss <= count * 10.0**-decimals / 2 + 1e-9 * np.abs(rest))
-        is_mean = np.allclose(total, rest / count, rtol=1e-9, atol=10.0**-decimals / 2)
-        if (is_sum or (is_mean and end == -1 and len(total) > 7)) and np.ptp(total) > 0:
-            return table.columns[end]
-    return None
+    rounding = 10.0**-decimals / 2 + 1e-12 * np.abs(cells).max(initial=0)
+
+    def agree(total: NDArray[np.float64], expected: NDArray[np.float64], terms: int) -> bool:
+        telling = np.abs(total).max() > 50 * terms * rounding  # small counts agree by chance
+        return bool(telling and np.abs(total - expected).max() <= terms * rounding)
+
+    sums, last = cells.cumsum(axis=1), table.shape[1] - 1
+    found = [i for i in range(3, last + 1) if agree(cells[:, i], sums[:, i - 1], i + 1)]
+    if last >= 3 and agree(cells[:, 0], sums[:, last] - cells[:, 0], last + 1):
+        found.append(0)
+    count = min(found, default=last) or last
+    if last >= 3 and agree(cells[:, last], sums[:, count - 1] / count, 2):
+        found.append(last)
+    return table.columns[sorted(set(found))]
 
 
 def _check_rows(units: pd.DataFrame, places: dict[str, str]) -> None:
@@ -126,24 +130,28 @@ def _check_rows(units: pd.DataFrame, places: dict[str, str]) -> None:
         raise ValueError(
             f"Line {units.index[row]} has no number in {places[units.columns[column]]}. Fill in "
             "that cell, or delete its line or its column."
-            + f" There are {len(gaps)} such cells." * (len(gaps) > 1)
+            + f" There are {len(gaps)} such cells."
+            * (len(gaps) > 1)
         )
-    if line := _find_total(units.T):
-        raise ValueError(f"Line {line} is the total or the mean of the others. Delete it.")
+    if len(lines := _find_totals(units.T)):
+        raise ValueError(f"Line {lines[0]} is the total or the mean of the others. Delete it.")
 
 
 def _in_order(times: pd.Series) -> pd.Series:
     """Earliest first. Dates and years are sorted; the file must have its other times in order."""
     if times.dtype.kind in "mM" or (times.dtype.kind == "f" and times.min() > 1000):
         return times.sort_values()
+    counts: list[tuple[float, ...]]
     counts = [(time,) for time in times] if times.dtype.kind == "f" else _counts_in_labels(times)
     for step in 1, -1:
         if _counts_up(counts[::step]):
             return times.iloc[::step]
-    if len(counts[0]) == 1 and max(counts)[0] > 53:  # no calendar starts again after so many
-        return times.iloc[sorted(range(len(counts)), key=counts.__getitem__)]
     rises = [a < b for a, b in pairwise(counts)]
-    line = times.index[1 + rises.index(not rises[0] if len(set(rises)) > 1 else rises[0])]
+    if len(counts[0]) == 1:  # sorting is safe, unless these are weeks or months of two years
+        shuffled = 1 < sum(rises) < len(rises) - 1
+        if max(counts)[0] > 53 or (shuffled and np.ptp(counts) == len(rises)):
+            return times.iloc[np.argsort(np.ravel(counts))]
+    line = times.index[1 + rises.index(2 * sum(rises) < len(rises))]
     raise ValueError(
         f"Line {line} has {_shown(times[line])}, which is out of order. Sort the rows by time, or "
         "write the times as dates, such as 2024-03-01."
@@ -151,7 +159,7 @@ def _in_order(times: pd.Series) -> pd.Series:
 
 
 def _counts_in_labels(labels: pd.Series) -> list[tuple[float, ...]]:
-    """ "Week 27" gives (27,), and "5 Mar" gives (3, 5). Years and months count first."""
+    """The numbers in each, years and months first: (27,) for "Week 27", (3, 5) for "5 Mar"."""
     lower = labels.str.lower()
     forms = lower.map(lambda label: "".join(COUNTER.sub("#", label).split()))
     if (odd := (forms != forms.mode()[0]) | ~forms.str.contains("#")).any():

@@ -72,17 +72,17 @@ def read_numbered(
 def _without_footnotes(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """Move the words below the table to the notes, and drop the empty rows."""
     filled = body.notna().to_numpy().any(axis=1)
-    end, single_spaced = len(body), bool((filled[1:] & filled[:-1]).any())
+    end = len(body)
     for row in filled.nonzero()[0][::-1]:
         cells = body.iloc[row].dropna()
-        ruled = len(cells) == 1 and RULE.fullmatch(str(cells.iloc[0])) is not None
-        marks = [cells.iloc[0], *cells[cells.index.isin(layout.values)]]
-        if not ruled and not all(map(is_word, marks)):
+        first, lone, apart = str(cells.iloc[0]), len(cells) == 1, row > 0 and not filled[row - 1]
+        if lone and RULE.fullmatch(first):
+            end = row
+        elif not all(map(is_word, [first, *cells[cells.index.isin(layout.values)]])):
             break
-        # Where rows begin with a name, a footnote differs from a row of gaps only if set apart.
-        apart = ruled or (single_spaced and row > 0 and not filled[row - 1])
-        lone, among_values = len(cells) == 1, cells.index[0] in layout.values
-        if (lone and among_values) or (apart and (lone or among_values)):
+        elif cells.index[0] in layout.values:
+            end = row if lone or apart else end
+        elif lone and apart and ":" in first:  # "Source: …", where "Fiji" would be a row of gaps
             end = row
     for _, cells in body.iloc[end:][filled[end:]].iterrows():
         layout.notes.append(" ".join(map(str, cells.dropna())))

@@ -9,7 +9,7 @@ from typing import TextIO
 import numpy as np
 import pandas as pd
 
-from .cells import NA_WORDS, SHEET_ERROR, decimal_mark, is_gap, is_value
+from .cells import NA_WORDS, SHEET_ERROR, Cell, decimal_mark, is_gap, is_value
 from .columns import CELLS_INSPECTED, kind_of
 from .layout import Layout, find_layout
 from .top_lines import ROW_INSIDE_CELL, cut, find_separator, open_quote, split_top
@@ -28,7 +28,7 @@ def read_text(
     separator = find_separator(lines, decimal)
     # "#7,2" and "#N/A,2" are rows. "# 7,2" and "#end" are comments.
     rest = ".*" if separator == " " else f"(?: .*|[^{separator}\n]*)"
-    comment = re.compile(rf"^ *(?!{SHEET_ERROR})#{rest}$", re.MULTILINE)
+    comment = re.compile(rf"^ *\"?(?!{SHEET_ERROR})#{rest}$", re.MULTILINE)
     rows, comments = split_top(lines, separator, comment, header_line)
     layout = find_layout(rows, comments, header_line)
     top = [row for line, row in rows.items() if line >= layout.start]
@@ -47,8 +47,12 @@ def read_text(
         if i > 0
     }
     # pandas reads plain ISO dates without making a string of each.
-    dates = [i for i in range(width) if columns[i] and ISO_DATE.fullmatch(str(columns[i][0]))]
-    stream = _Body("".join(lines[layout.start - 1 :]), file, comment, layout.notes, width)
+    dates = [i for i in range(width) if i not in numbers and _are_iso_dates(columns[i])]
+    # Spare columns take a spreadsheet's empty cells, and catch cells that should not be there.
+    start = lines[layout.start - 1 :]
+    padded = max(len(cut(comment.sub("", line), separator)) for line in start)
+    positions = range(max(padded, width + 1))
+    stream = _Body("".join(start), file, comment, layout.notes, len(positions) - 1)
     try:
         with warnings.catch_warnings(
             action="ignore"
@@ -57,11 +61,11 @@ def read_text(
                 stream,
                 sep=r"\s+" if separator == " " else separator,
                 decimal=mark,
-                names=range(width + 1),  # a spare column catches cells that should not be there
+                names=positions,
                 dtype={i: object for i in range(width) if i not in numbers + dates},
                 parse_dates=dates,
                 date_format="ISO8601",
-                na_values={i: gaps.get(i, [""]) for i in range(width + 1)},
+                na_values={i: gaps.get(i, [""]) for i in positions},
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
@@ -71,11 +75,15 @@ def read_text(
     body.index += layout.start
     if stream.has_quotes and len(body) < stream.lines:
         body.index = _line_numbers(body)
-    if body[width].isna().all():
-        del body[width]
+    body = body[[i for i in positions if i < width or body[i].notna().any()]]
     if separator == " ":
         _refuse_short_rows(body, file, layout.width)
     return body, layout, decimal
+
+
+def _are_iso_dates(cells: list[Cell]) -> bool:
+    filled = [str(cell) for cell in cells if cell]
+    return all(map(ISO_DATE.fullmatch, filled)) and len(set(map(len, filled))) == 1
 
 
 def _refuse_short_rows(body: pd.DataFrame, file: TextIO, width: int) -> None:

@@ -38,7 +38,7 @@ PLAIN = [
 ]
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 CLOCK = re.compile(
-    r"(\d\d?):(\d\d)(?::(\d\d))?(?:(?:[.,]|:(?=\d{3}))(\d+))?\s?(?:([ap])\.?m\.?)?"
+    r"(\d\d?):([0-5]\d)(?::([0-5]\d|60))?(?:(?:[.,]|:(?=\d{3}))(\d+))?\s?(?:([ap])\.?m\.?)?"
     r" ?(?:Z|UTC|GMT)? ?(?:([-+])(\d\d?):?(\d\d)?)?",
     re.IGNORECASE,
 )
@@ -128,7 +128,8 @@ def readings(cells: pd.Series, orders: list[str]) -> dict[str, pd.Series]:
 
 def to_times(cells: pd.Series, orders: list[str]) -> pd.Series:
     """Datetimes, or timedeltas for clock times alone. `cells` is indexed by line number."""
-    if re.match(r"\d{4}-\d\d-\d\d", str(cells.iloc[0])):  # pandas is quick and safe with ISO dates
+    # pandas is quick with ISO dates, and safe if all have one form.
+    if re.match(r"\d{4}-\d\d-\d\d", cells.iloc[0]) and cells.str.len().nunique() == 1:
         times = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce", cache=False)
         if times.notna().all():
             return times.dt.tz_localize(None)
@@ -138,7 +139,7 @@ def to_times(cells: pd.Series, orders: list[str]) -> pd.Series:
         line = max(times.isna().idxmax() for times in tried.values())
         raise ValueError(
             f"Line {line} has {cells[line]!r} in the column {cells.name!r}, which holds times. "
-            "Write it as the others are written, or delete the line."
+            "Write it like the others. If it is a total or a remark, delete the line."
         )
     if len(cells) > 12 and any(map(_is_sorted, fits.values())):
         # 30/01/24, 31/01/24, 01/02/24 is no record of the years 2030, 2031 and 2001.
@@ -174,8 +175,9 @@ def are_labels(cells: list[str]) -> bool:
     """Whether cells that each look like a month are something else, when seen together."""
     text = "\n".join(cells) + "\n"
     years = re.findall(r"^\d\d(\d\d)[-/](\d\d)$", text, re.MULTILINE)
-    financial_years = len(years) > 1 and all((int(a) + 1) % 100 == int(b) for a, b in years)
+    spans = [(int(a) + 1) % 100 == int(b) or int(b) > 12 for a, b in years]  # 2016/17, 1990-99
+    spans_of_years = len(spans) > 1 and (all(spans) or sum(int(b) > 12 for _, b in years) > 1)
     days_without_year = re.search(r"^([a-z]+\W*)(\d\d)\n\1(?!\2)\d\d?$", text, re.I | re.M)
     words = set(re.findall(r"^([^\W\d]{3,})\W*\d+$", text.lower(), re.MULTILINE))
     other_language = len(words - set(MONTH_NUMBER)) > 1
-    return bool(financial_years or days_without_year or other_language)
+    return bool(spans_of_years or days_without_year or other_language)

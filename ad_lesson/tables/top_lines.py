@@ -92,7 +92,7 @@ def _cut_names_at_spaces(
     rows: Rows, comments: Rows, lines: list[str], separator: str, header_line: int | None
 ) -> None:
     """Spaces may separate names or lie inside them, so cut where that gives one to each column."""
-    widths = [len(row) for row in rows.values()][len(rows) // 2 :]
+    widths = [len(row) for row in rows.values() if is_value(row[-1])] or [0]
     width = max(sorted(set(widths), reverse=True), key=widths.count)
     first = next((n for n, row in rows.items() if not any(map(is_word, row))), 0)
     first = first or next((n for n, row in rows.items() if any(map(is_value, row))), 0)
