@@ -280,7 +280,7 @@ def test_a_damaged_line_is_named_and_deleting_it_mends_the_file(read, text, line
         ("", "no rows"),
         ("t,y\n", "no rows"),
         ("0,oops\n1,2\n2,3\n", "header_line=1"),
-        ("t,y\n0,5,1,5\n0,6,1,7\n", "decimal commas"),
+        ("t,y\n0,5,1,5\n\n0,6,1,7\n", "decimal commas"),
         ('n,y\n"a,1\nb,2\nc",3\nd,4\n', "line 2 is left open"),
         ("MATLAB 5.0 MAT-file\0", "MATLAB file"),
         ("\n\n<!DOCTYPE html>\n<html>", "web page"),

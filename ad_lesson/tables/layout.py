@@ -129,12 +129,10 @@ def _find_header(rows: Rows, comments: Rows, first: int, values: set[int], texts
     most = max(map(words, above), default=0)
     full = [line for line in above if most and words(line) == most]
     if not any(any(map(is_word, _at(rows[line], named))) for line in full):
+        doubts = [n for n in rows if n < first and (rows[n][1:] or not _is_title(rows[n], values))]
         remarks = [n for n, row in comments.items() if n < first and len(row) == width]
-        if remarks and not full and not any(map(is_value, comments[remarks[-1]])):
+        if remarks and not doubts and not any(map(is_value, comments[remarks[-1]])):
             return remarks[-1]
-        doubts = [
-            n for n in rows if n < first and (len(rows[n]) > 1 or not _is_title(rows[n], values))
-        ]
         if doubts or texts or _could_be_names(rows, first):
             raise _question(rows, [n for n in doubts if len(rows[n]) >= width] or [first])
         return 0

@@ -100,12 +100,11 @@ def _column_names(body: pd.DataFrame, layout: Layout) -> dict[int, str]:
             continue
         if position >= layout.width:
             line = body[position].first_valid_index()
+            hint = f" If that line holds the names, pass header_line={line}."
             raise ValueError(
                 f"Line {line} has more cells than the table has columns. Give every column a name, "
                 "or delete the extra cells. If the numbers have decimal commas, save the file with "
-                "semicolons between the columns."
-                + f" If that line holds the names, pass header_line={line}."
-                * (line == layout.start)
+                "semicolons between the columns." + (hint if line == layout.start else "")
             )
         unique = name = name or f"column {position + 1}"
         copies = 0
