@@ -12,6 +12,9 @@ from .lesson_08 import *
 from .lesson_09 import *
 from .lesson_10 import *
 from .lesson_11 import *
+from .lesson_12 import *
+from .lesson_13 import *
 from .live import Alert, LiveFigure
 from .own_function import live_plot, tangent
+from .own_pendulum import simulation_and_sine
 from .own_record import fit_and_residuals, record_columns, record_fit
