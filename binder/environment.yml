@@ -7,7 +7,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - ipykernel>=7.1
+  - ipykernel>=7.4
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - matplotlib-base>=3.9

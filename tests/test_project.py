@@ -33,7 +33,7 @@ def test_the_dependency_lists_agree(file, project):
     assert re.fullmatch(r"python=3\.1[1-9]", python)  # the only form that Binder understands
     # Only pip has to accept Colab's older versions, and conda-forge has no math-core.
     assert packages - test_tools - set(listed["dependencies"]) == {
-        "ipykernel>=7.1",
+        "ipykernel>=7.4",
         "ipywidgets>=8.1",
     }
     others = {Requirement(package).name for package in set(listed["dependencies"]) - packages}
@@ -41,7 +41,7 @@ def test_the_dependency_lists_agree(file, project):
     assert (pip, from_pip) == ("pip", {"pip": [project]})
 
 
-def test_pip_accepts_colabs_versions_and_refuses_ipykernel_7_0():
+def test_pip_accepts_colabs_versions_and_refuses_the_ipykernels_that_freeze():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     allowed = {needed.name: needed.specifier for needed in map(Requirement, listed)}
     # From pip-freeze.txt in googlecolab/backend-info.
@@ -49,7 +49,7 @@ def test_pip_accepts_colabs_versions_and_refuses_ipykernel_7_0():
         numpy==2.1.3 pandas==2.2.3 pillow==11.3.0 scikit-learn==1.6.1"""
     for name, version in (pin.split("==") for pin in colab.split()):
         assert version in allowed[name]
-    assert "7.0.1" not in allowed["ipykernel"]
+    assert list(allowed["ipykernel"].filter(["7.0.1", "7.1.0", "7.3.0", "7.4.0"])) == ["7.4.0"]
 
 
 def test_importing_the_package_loads_nothing_heavier_than_numpy():
