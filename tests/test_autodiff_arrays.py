@@ -1,5 +1,7 @@
 """The rules for whole arrays, in both modes and to second order."""
 
+import warnings
+
 import numpy as np
 import pytest
 import scipy.special
@@ -85,7 +87,7 @@ ALSO_IN_JAX = """
     np.geomspace(x[0, 0] + 2, 9, 4); np.interp(x, np.sort(x[0]) * 0.9, x[1]); np.unwrap(9 * x)
     np.interp(C - 1, np.sort(x[0]), x[1], left=x[2, 0]); np.polyfit(x[0], x[1], 2)
     np.apply_along_axis(lambda v: np.outer(v, v), 0, x); logsumexp(x); logsumexp(x, 1, True)
-    softmax(x, -1); softmax(AA, 0); np.trace(x, 1); np.gradient(x)[1]
+    softmax(x, axis=-1); softmax(AA, axis=0); np.trace(x, 1); np.gradient(x)[1]
 """
 ONLY_IN_NUMPY = """
     np.concatenate([x[0], [1, x[1, 1]]]); np.array([[x[0, 0], 1], [2, x[1, 1]]]) @ x[:2]; x[x > 0]
@@ -97,6 +99,8 @@ ONLY_IN_NUMPY = """
     np.lib.stride_tricks.sliding_window_view(x, (2, 2)); np.block([[x[0, 0], 1], [2, x[1, 1]]])
     np.quantile(x, 0.4 + x[0, 0] / 9); np.split(x, [3, 1], 1)[2]; np.mean(x, 0, float, None, True)
     np.correlate(x[0, :2], x[1], "same"); np.concatenate([x, x], dtype=float); np.sum(a=x, axis=1)
+    la.eigh(S, "U")[1]; la.eigh(SS)[1]; np.polyfit(x[0, :2], [1, 3], 2); la.cond(x, -2)
+    np.logspace(0, 1, 3, base=x[0, 0] + 2); np.median(np.append(x, np.inf))
 """
 
 
@@ -113,6 +117,12 @@ def function_of(code, np=np, special=None):
     made = "".join(f"    {name} = {MATRICES[name]}\n" for name in used)
     exec(f"def f(x):\n{made}    return {code}", names)
     return names["f"]
+
+
+@pytest.fixture(autouse=True)
+def quiet():
+    with warnings.catch_warnings(action="ignore", category=np.exceptions.RankWarning):
+        yield
 
 
 def loss_of(f, np=np):

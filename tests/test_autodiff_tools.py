@@ -218,3 +218,9 @@ def test_the_check_names_the_entry():
 )
 def test_a_check_that_cannot_tell_does_not_pass(f):
     assert not check_gradient(f, 1.0).passed
+
+
+@pytest.mark.parametrize("f", [lambda x: np.float32(x) ** 2, lambda x: round(x * x, 7)])
+def test_a_function_with_few_digits_is_judged_at_longer_steps(f):
+    assert check_gradient(f, 1.3, jac=lambda x: 2 * x).passed
+    assert repr(check_gradient(f, 1.3, jac=lambda x: 0)).startswith("✗")

@@ -60,7 +60,7 @@ def check_gradient(
                 lambda h, along=direction: call.of_vector(point + h * along),  # type: ignore[misc]
                 sizes=np.abs(point[group]),
             )
-            is_clear = found.error <= 1e-3 * found.steepest
+            is_clear = found.error <= 5e-3 * found.steepest
             if is_clear and abs(claim - found.slope) <= 4 * found.error + 1e-7 * abs(claim):
                 continue
             if len(group) > 1:
@@ -106,8 +106,12 @@ def _estimate(f: Callable[[float], float], sizes: Floats) -> Estimate:
         here = float(f(0))
         ahead, behind = (np.array([height(h) for h in side * steps]) for side in (1, -1))
         slopes = (ahead - behind) / (2 * steps)
-        rounding = EPSILON * (8 * abs(ahead) + abs(slopes) * sizes.max(initial=0)) / steps
-        errors = np.abs(np.diff(slopes)) + rounding[:-1]
+        rounding = EPSILON * (8 * abs(ahead) + abs(slopes) * sizes.max(initial=0))
+        # A function with few digits stays put under tiny steps, and then jumps on both sides.
+        jumps = np.minimum(abs(ahead - here), abs(behind - here))[steps < 1e-2 * smallest]
+        if jumps.any() and not jumps[0]:
+            rounding += jumps[jumps > 0][0]
+        errors = np.abs(np.diff(slopes)) + (rounding / steps)[:-1]
         errors[1:] = np.maximum(errors[1:], np.abs(np.diff(slopes))[:-1] / 10)
         secants = np.abs(ahead - here) / steps
     best = 0

@@ -46,7 +46,7 @@ def with_derivative(*derivatives: Function | None) -> Callable[[Function], Funct
                 # Copies, because the user's code may change its inputs or reuse its result.
                 values = [x.value.copy() if mode.owns(x) else x for x in args]
                 result = as_operand(f(*values, **kwargs)).copy()
-                if type(result) is Traced and result.mode.level >= mode.level:
+                if isinstance(result, Traced) and result.mode.level >= mode.level:
                     raise TypeError(
                         f"{name} uses a differentiated value that is not among its arguments, so "
                         "its rule would miss that path. Make the value an argument of its own."
@@ -67,7 +67,7 @@ def _has_traced_entries(x: Value) -> bool:
     if isinstance(x, np.ndarray) and x.dtype == object:
         x = list(x.flat)
     is_nested = isinstance(x, (list, tuple))
-    return is_nested and any(type(part) is Traced or _has_traced_entries(part) for part in x)
+    return is_nested and any(isinstance(part, Traced) or _has_traced_entries(part) for part in x)
 
 
 def _local(slopes: Value, x: Value, y: Value, name: str) -> Value | Linear:

@@ -58,7 +58,7 @@ def value_and_gradient(f: Function, mode: str = "reverse", *, argnums: Argnums =
         if len(parts) > 1:  # the sweep may hand the very same array to two inputs
             parts = [part.copy() for part in parts]
         slopes = call.rebuild(_finish(y, part) for part in parts)
-        return y if type(y) is Traced else float(y), slopes
+        return y if isinstance(y, Traced) else float(y), slopes
 
     return both
 
@@ -175,7 +175,7 @@ def _finish(y: Value, slopes: Value) -> Value:
     undefined = plain(y) != plain(y)
     if undefined.any() if undefined.ndim else undefined:
         slopes = slopes * np.where(undefined, np.nan, 1.0)
-    if type(slopes) is Traced:
+    if isinstance(slopes, Traced):
         return slopes.copy()
     if not slopes.ndim:
         return float(slopes)

@@ -11,7 +11,7 @@ from .dispatch import Function, Value
 from .errors import refuse_leftover
 from .mode import Linear, Mode, Parent
 from .scatter import accumulate, dense
-from .traced import ONE, Traced
+from .traced import ONE, Traced, trace
 
 
 class Forward(Mode):
@@ -21,13 +21,13 @@ class Forward(Mode):
             refuse_leftover()
         tangent = None
         for parent, local in parents:
-            if type(parent) is Traced and parent.mode is self:
+            if isinstance(parent, Traced) and parent.mode is self:
                 if type(local) is Linear:
                     term = local.jvp(self.tangent_of(parent))
                 else:
                     term = parent.tangent if local is ONE else parent.tangent * local
                 tangent = term if tangent is None else accumulate(tangent, term)
-        return Traced(value, self, dense(tangent))
+        return trace(value, self, dense(tangent))
 
     def tangent_of(self, x: Value) -> Value:
         """A tangent for each entry of x. Until it is asked for, one number may serve them all."""
@@ -39,5 +39,5 @@ class Forward(Mode):
 def jvp(f: Function, inputs: Sequence[Value], seeds: Sequence[Value]) -> tuple[Value, Value]:
     """f(*inputs), and the rate at which it changes as the inputs move at the rates `seeds`."""
     mode = Forward()
-    y = mode.run(f, *[Traced(x, mode, seed) for x, seed in zip(inputs, seeds)])
+    y = mode.run(f, *[trace(x, mode, seed) for x, seed in zip(inputs, seeds)])
     return mode.value_of(y), mode.tangent_of(y)

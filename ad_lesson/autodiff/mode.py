@@ -45,16 +45,19 @@ class Mode(ABC):
         """Apply the chain rule to one operation. Parents that are constants do not count."""
 
     def owns(self, thing: Value) -> bool:
-        return type(thing) is Traced and thing.mode is self
+        return isinstance(thing, Traced) and thing.mode is self
 
     def value_of(self, thing: Value) -> Value:
-        return thing.value if type(thing) is Traced and thing.mode is self else thing
+        return thing.value if isinstance(thing, Traced) and thing.mode is self else thing
 
     saved = value_of  # the same, for a value that a local derivative will hold on to
 
     def run(self, f: Function, *inputs: Traced) -> Value:
         try:
-            y = as_operand(f(*inputs))
+            y = f(*inputs)
+            if isinstance(y, (tuple, list)) and len(set(map(np.shape, y))) > 1:
+                raise TypeError("Return one number or one array, not several of different shapes.")
+            y = as_operand(y)
             _ = y.shape  # an array that has lost its value says so here
             return y if self.owns(y) else y.copy()  # and one left from an ended call, here
         except Exception as error:
@@ -68,7 +71,7 @@ class Mode(ABC):
 def innermost(things: Iterable[Value]) -> Mode | None:
     mode = None
     for thing in things:
-        if type(thing) is Traced and (mode is None or thing.mode.level > mode.level):
+        if isinstance(thing, Traced) and (mode is None or thing.mode.level > mode.level):
             mode = thing.mode
     return mode
 
@@ -76,8 +79,8 @@ def innermost(things: Iterable[Value]) -> Mode | None:
 def _holds_traced(thing: object) -> bool:
     if hasattr(type(thing), "iloc"):
         thing = np.asarray(thing)
-    if isinstance(thing, np.ndarray) and thing.dtype == object:
-        return Traced in map(type, thing.flat)
+    if type(thing) is np.ndarray and thing.dtype == object:
+        thing = thing.ravel().tolist()
     if isinstance(thing, (list, tuple)):
         return any(map(_holds_traced, thing))
-    return type(thing) is Traced
+    return isinstance(thing, Traced)

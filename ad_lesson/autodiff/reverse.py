@@ -13,7 +13,7 @@ from .dispatch import Function, Shape, Value
 from .errors import refuse_leftover
 from .mode import Linear, Mode, Parent
 from .scatter import accumulate, dense
-from .traced import ONE, Traced
+from .traced import ONE, Traced, trace
 
 # For each node, its parents: their places, each with a local slope or a function to apply.
 Tape: TypeAlias = list[list[tuple[int, Value | Function]]]
@@ -44,17 +44,17 @@ class Reverse(Mode):
             refuse_leftover()
         node = []
         for parent, local in parents:
-            if type(parent) is Traced and parent.mode is self:
+            if isinstance(parent, Traced) and parent.mode is self:
                 if type(local) is Linear:
                     local = local.vjp
                 elif type(value) is not np.float64:
                     local = _for_arrays(local, parent.value.shape, value.shape)
                 node.append((parent.place, local))
         self.tape.append(node)
-        return Traced(value, self, None, len(self.tape) - 1)
+        return trace(value, self, None, len(self.tape) - 1)
 
     def saved(self, thing: Value) -> Value:
-        if type(thing) is Traced and thing.mode is self:
+        if isinstance(thing, Traced) and thing.mode is self:
             return thing.value
         # The function may change a constant array after using it, before the tape is read.
         return thing if type(thing) is np.float64 else thing.copy()
@@ -81,7 +81,7 @@ def sum_to_shape(adjoint: Value, shape: Shape) -> Value:
 def vjp(f: Function, inputs: Sequence[Value]) -> tuple[Value, Callable[[Value], list[Value]]]:
     """f(*inputs), and a function from the adjoint of that result to the adjoints of the inputs."""
     mode = Reverse(len(inputs))
-    y = mode.run(f, *[Traced(mode.saved(x), mode, None, place) for place, x in enumerate(inputs)])
+    y = mode.run(f, *[trace(mode.saved(x), mode, None, place) for place, x in enumerate(inputs)])
 
     def sweep(seed: Value) -> list[Value]:
         adjoints = backward(mode.tape, y.place, seed) if mode.owns(y) else [None] * len(inputs)

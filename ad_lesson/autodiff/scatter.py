@@ -64,4 +64,6 @@ def is_simple(index: Index) -> bool:
     """Numbers and slices can neither change later nor pick one entry twice."""
     if type(index) is tuple:
         return all(type(part) is not tuple and is_simple(part) for part in index)
-    return isinstance(index, (int, slice, np.integer)) or index is None or index is ...
+    if type(index) is slice:
+        return np.ndarray not in (type(index.start), type(index.stop), type(index.step))
+    return isinstance(index, (int, np.integer)) or index is None or index is ...

@@ -19,7 +19,7 @@ def unary(function: Function, slope: Function) -> Function:
     """The rule for a function of one input. On a plain input, it is just the function."""
 
     def rule(x: Value) -> Value:
-        if type(x) is not Traced:
+        if not isinstance(x, Traced):
             return function(x)
         y = rule(x.value)
         return x.mode.chain(y, (x, slope(y, x.value)))
@@ -32,7 +32,7 @@ def binary(function: Function, slope_a: Function, slope_b: Function) -> Function
 
     def rule(a: Value, b: Value) -> Value:
         a, b = partner(a), partner(b)
-        mode = a.mode_with(b) if type(a) is Traced else b.mode
+        mode = a.mode_with(b) if isinstance(a, Traced) else b.mode
         u, v = mode.value_of(a), mode.value_of(b)
         y = function(u, v)
         if v is b:
@@ -45,7 +45,7 @@ def binary(function: Function, slope_a: Function, slope_b: Function) -> Function
 
 
 def base_slope(y: Value, x: Value, p: Value) -> Value:
-    if type(p) is Traced:
+    if isinstance(p, Traced):
         return p * x ** (p - 1)
     if p.ndim == 0 and p == 2:
         return 2 * x
@@ -53,9 +53,9 @@ def base_slope(y: Value, x: Value, p: Value) -> Value:
 
 
 def exponent_slope(y: Value, x: Value, p: Value) -> Value:
-    if type(x) is Traced:
-        return y * np.log(x)
-    return y * np.log(x + ((x == 0) & (plain(p) > 0)))  # 0ᵖ is flat, where 0·log 0 would be NaN
+    if x is plain(x):
+        x = x + ((x == 0) & (plain(p) > 0))  # 0ᵖ is flat, where 0·log 0 would be NaN
+    return y * np.log(x)
 
 
 def share_of_maximum(a: Value, b: Value) -> Value:
@@ -140,8 +140,8 @@ OPERATORS: dict[Function, Function] = {
     np.power: operator.pow,
     np.negative: operator.neg,
 }
-RULES[np.add] = lambda a, b: a + b if type(a) is Traced else b + a
-RULES[np.multiply] = lambda a, b: a * b if type(a) is Traced else b * a
+RULES[np.add] = lambda a, b: a + b if isinstance(a, Traced) else b + a
+RULES[np.multiply] = lambda a, b: a * b if isinstance(a, Traced) else b * a
 for ufunc, slopes in SLOPES.items():
     function = OPERATORS.get(ufunc, ufunc)
     RULES[ufunc] = unary(function, *slopes) if ufunc.nin == 1 else binary(function, *slopes)

@@ -22,7 +22,7 @@ def flatten(structure: Structure, leaves: list[Value]) -> Rebuild:
         named = {key: flatten(part, leaves) for key, part in structure.items()}
         return lambda new: {key: part(new) for key, part in named.items()}
     leaf = partner(structure)
-    leaves.append(leaf.copy() if type(leaf) is Traced else leaf)
+    leaves.append(leaf.copy() if isinstance(leaf, Traced) else leaf)
     return next
 
 

@@ -29,8 +29,8 @@ def method(function: Function) -> Function:
 
 
 def in_place(function: Function) -> Function:
-    """As in NumPy, `x += y` makes a new number, but changes an array under all of its names."""
-    return lambda x, y: x.overwrite(function(x, y)) if x.value.ndim else function(x, y)
+    """As in NumPy, `x += y` changes an array under all of its names."""
+    return lambda x, y: x.overwrite(function(x, y))
 
 
 class Traced:
@@ -40,12 +40,11 @@ class Traced:
     In reverse mode it knows its `place` on the tape.
     """
 
-    __slots__ = ("__weakref__", "mode", "place", "tangent", "value", "views")
-
-    def __init__(self, value: Value, mode: Mode, tangent: Value = None, place: int = 0) -> None:
-        self.value, self.mode = value, mode
-        self.tangent, self.place = tangent, place
-        self.views: list[weakref.ref[Value]] | None = None
+    __slots__ = ("mode", "place", "tangent", "value")
+    value: Value
+    mode: Mode
+    tangent: Value
+    place: int
 
     def __add__(self, other: Value) -> Traced:
         other = partner(other)
@@ -104,10 +103,6 @@ class Traced:
     __lt__, __le__ = method(np.less), method(np.less_equal)
     __gt__, __ge__ = method(np.greater), method(np.greater_equal)
     __eq__, __ne__ = method(np.equal), method(np.not_equal)
-    __iadd__, __isub__ = in_place(operator.add), in_place(operator.sub)
-    __imul__, __itruediv__ = in_place(operator.mul), in_place(operator.truediv)
-    __ipow__, __imatmul__ = in_place(operator.pow), in_place(operator.matmul)
-    __imod__, __ifloordiv__ = in_place(operator.mod), in_place(operator.floordiv)
 
     def __bool__(self) -> bool:
         return bool(self != 0)
@@ -119,7 +114,10 @@ class Traced:
 
     def __array_ufunc__(self, ufunc: np.ufunc, way: str, *inputs: Value, **options: Value) -> Value:
         if "out" in options:
-            raise TypeError(f"A plain array cannot store a differentiated value. {BUILD_INSTEAD}")
+            raise TypeError(
+                "NumPy cannot store a differentiated value through out=, which is also what += "
+                f"does on a plain array. {BUILD_INSTEAD}"
+            )
         return call(ufunc if way == "__call__" else getattr(ufunc, way), inputs, options)
 
     def __array_function__(
@@ -136,8 +134,10 @@ class Traced:
     def __setitem__(self, index: object, value: Value) -> NoReturn:
         raise TypeError(f"A differentiated array's entries cannot be assigned. {BUILD_INSTEAD}")
 
-    # The rest makes it look like an array.
+    # The rest makes it look like NumPy's own, also to isinstance and np.isscalar.
 
+    __class__ = np.float64  # type: ignore[assignment]
+    __iter__: Value = None  # or Python would try x[0], x[1], … and find nothing to add up
     dtype = np.dtype(float)
     shape = property(operator.attrgetter("value.shape"))
     ndim = property(operator.attrgetter("value.ndim"))
@@ -156,12 +156,6 @@ class Traced:
     def __getitem__(self, index: object) -> Traced:
         return RULES[operator.getitem](self, index)
 
-    def __len__(self) -> int:
-        return len(self.value)
-
-    def __iter__(self) -> Iterator[Traced]:
-        return (self[i] for i in range(len(self)))
-
     def reshape(self, *shape: int | Shape, **options: Value) -> Traced:
         return call(np.reshape, (self, shape[0] if len(shape) == 1 else shape), options)
 
@@ -179,21 +173,6 @@ class Traced:
 
     __copy__ = __deepcopy__ = copy  # a copy of the mode would cut the link to the derivative
 
-    def __array__(self, dtype: Value = None, copy: bool | None = None) -> Value:
-        """np.array(x) gives an array of traced numbers, which is slow but keeps every slope."""
-        if dtype is not None and np.dtype(dtype).kind != "O":
-            refuse_conversion()
-        entries = np.empty(self.shape, dtype=object)
-        if not self.ndim:
-            entries[()] = self
-            return entries
-        for index in np.ndindex(self.shape):
-            entries[index] = self[index]
-        if not copy:  # np.asarray promises the same memory, so neither side may change on its own
-            entries.flags.writeable = False
-            self.add_view(entries)
-        return entries
-
     def __repr__(self) -> str:
         return f"Traced({plain(self)})"
 
@@ -202,9 +181,40 @@ class Traced:
 
     def mode_with(self, other: Value) -> Mode:
         """`innermost` for two, without its loop: most of the time on small numbers goes here."""
-        if type(other) is Traced and other.mode.level > self.mode.level:
+        if isinstance(other, Traced) and other.mode.level > self.mode.level:
             return other.mode
         return self.mode
+
+
+class TracedArray(Traced):
+    """An array has entries to loop over, and can change in place."""
+
+    __slots__ = ("__weakref__", "views")
+    __class__ = np.ndarray  # type: ignore[assignment]
+    views: list[weakref.ref[Value]] | None  # the arrays that share memory with this one
+
+    __iadd__, __isub__ = in_place(operator.add), in_place(operator.sub)
+    __imul__, __itruediv__ = in_place(operator.mul), in_place(operator.truediv)
+    __ipow__, __imatmul__ = in_place(operator.pow), in_place(operator.matmul)
+    __imod__, __ifloordiv__ = in_place(operator.mod), in_place(operator.floordiv)
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def __iter__(self) -> Iterator[Traced]:
+        return (self[i] for i in range(len(self)))
+
+    def __array__(self, dtype: Value = None, copy: bool | None = None) -> Value:
+        """np.array(x) gives an array of traced numbers, which is slow but keeps every slope."""
+        if dtype is not None and np.dtype(dtype).kind != "O":
+            refuse_conversion()
+        entries = np.empty(self.shape, dtype=object)
+        for index in np.ndindex(self.shape):
+            entries[index] = self[index]
+        if not copy:  # np.asarray promises the same memory, so neither side may change on its own
+            entries.flags.writeable = False
+            self.add_view(entries)
+        return entries
 
     def add_view(self, view: Value) -> list[weakref.ref[Value]]:
         """Note that `view` shares memory with this array. Returns the list of all that do."""
@@ -214,14 +224,14 @@ class Traced:
 
     def overwrite(self, new: Value) -> Traced:
         """Become `new`. NumPy would change the overlapping arrays too, so they lose their value."""
-        new = new if type(new) is Traced else 0 * self + new
+        new = new if isinstance(new, Traced) else 0 * self + new
         if new.shape != self.shape:
             raise ValueError(f"A result of shape {new.shape} does not fit in shape {self.shape}.")
         if self.views:
             others = [ref() for ref in self.views if ref() is not None and ref() is not self]
             self.views.clear()
             for other in others:
-                if type(other) is not Traced:
+                if not isinstance(other, Traced):  # the result of np.asarray
                     raise TypeError(SHARED)
                 if np.shares_memory(plain(other), plain(self)):
                     del other.value
@@ -232,28 +242,39 @@ class Traced:
         return self
 
 
+def trace(value: Value, mode: Mode, tangent: Value = None, place: int = 0) -> Traced:
+    if type(value) is np.float64 or not value.ndim:
+        x = Traced()
+    else:
+        x = TracedArray()
+        x.views = None
+    x.value, x.mode = value, mode
+    x.tangent, x.place = tangent, place
+    return x
+
+
 def plain(thing: Value) -> Value:
     """The number or array inside, without any derivative."""
-    while type(thing) is Traced:
+    while isinstance(thing, Traced):
         thing = thing.value
     return thing
 
 
 def as_operand(thing: Value) -> Value:
     """Floats, or a traced value. A list that holds traced values becomes one traced array."""
-    if type(thing) is Traced:
+    if isinstance(thing, Traced):
         return thing
     if isinstance(thing, (float, int)):
         return np.float64(thing)
     if isinstance(thing, np.ndarray) and type(thing).__name__ in ("MaskedArray", "matrix"):
         raise TypeError(f"A {type(thing).__name__} has arithmetic of its own. Pass a plain array.")
-    if isinstance(thing, (list, tuple)) and Traced in map(type, thing):
+    if isinstance(thing, (list, tuple)) and {Traced, TracedArray} & set(map(type, thing)):
         return RULES[np.stack](thing)
     array = np.asarray(thing)
     if array.dtype.kind in "biuf":
         return array.astype(float, copy=False) if array.ndim else np.float64(array)
     if array.dtype == object and all(isinstance(t, (Traced, Real)) for t in array.flat):
-        entries = [t if type(t) is Traced else np.float64(t) for t in array.flat]
+        entries = [t if isinstance(t, Traced) else np.float64(t) for t in array.flat]
         return as_operand(entries).reshape(array.shape)
     raise TypeError(
         f"Expected real numbers, but got {thing!r:.60} ({type(thing).__name__}). "
@@ -263,7 +284,7 @@ def as_operand(thing: Value) -> Value:
 
 def partner(thing: Value) -> Value:
     """As `as_operand`, for arithmetic, in which pandas would keep its labels and its own rules."""
-    if type(thing) is Traced or type(thing) is np.float64:
+    if isinstance(thing, Traced) or type(thing) is np.float64:
         return thing
     if type(thing) is float or type(thing) is int:
         return np.float64(thing)

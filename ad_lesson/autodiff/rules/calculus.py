@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from ..dispatch import RULES, Axes, Value, rule_for
+from ..dispatch import RULES, Axes, Value, refuse, rule_for
 from ..traced import as_operand, plain
 
 
@@ -63,9 +63,11 @@ def linspace(
 
 @rule_for(np.logspace)
 def logspace(
-    start: Value, stop: Value, num: int = 50, endpoint: bool = True, base: float = 10.0
+    start: Value, stop: Value, num: int = 50, endpoint: bool = True, base: Value = 10.0
 ) -> Value:
-    return float(base) ** linspace(start, stop, num, endpoint)
+    if np.ndim(base):
+        refuse("np.logspace with several bases")
+    return as_operand(base) ** linspace(start, stop, num, endpoint)
 
 
 @rule_for(np.geomspace)
@@ -110,6 +112,8 @@ def polyder(p: Value, m: int = 1) -> Value:
 
 @rule_for(np.vander)
 def vander(x: Value, N: int | None = None, increasing: bool = False) -> Value:
+    if x.ndim != 1:
+        raise ValueError(f"np.vander needs a vector, not shape {x.shape}.")
     powers = np.arange(len(x) if N is None else N)
     return x[:, None] ** (powers if increasing else powers[::-1])
 
@@ -117,7 +121,7 @@ def vander(x: Value, N: int | None = None, increasing: bool = False) -> Value:
 @rule_for(np.polyfit)
 def polyfit(x: Value, y: Value, deg: int) -> Value:
     powers = vander(as_operand(x), deg + 1)
-    sizes = np.linalg.norm(plain(powers), axis=0)  # columns of one size lose fewer digits
+    sizes = np.linalg.norm(powers, axis=0)  # columns of one size lose fewer digits
     return (np.linalg.lstsq(powers / sizes, y)[0].T / sizes).T
 
 

@@ -27,6 +27,8 @@ def einsum(subscripts: str, *operands: Value, optimize: object = False) -> Value
             array = array.squeeze(tuple(stretched))
             term = "".join(c for k, c in enumerate(term) if k not in stretched)
         while twice := next((c for c in term if term.count(c) > 1), None):
+            if array.shape[term.index(twice)] != array.shape[term.rindex(twice)]:
+                raise ValueError(f"The axes called {twice!r} differ in length: {array.shape}.")
             array = array.diagonal(0, term.index(twice), term.rindex(twice))
             term = "".join("".join(term.split(twice, 1)).rsplit(twice, 1)) + twice
         terms[i], arrays[i] = term, array

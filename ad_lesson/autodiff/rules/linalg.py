@@ -6,7 +6,7 @@ Most formulas come from differentiating the equation that defines the result, su
 import numpy as np
 
 from ..dispatch import RULES, Function, Value, refuse, rule_for
-from ..mode import Linear
+from ..mode import Linear, innermost
 from ..reverse import vjp
 from ..traced import Traced, as_operand, plain
 
@@ -32,9 +32,8 @@ def solve(a: Value, b: Value) -> Value:
     a, b = as_operand(a), as_operand(b)
     if b.ndim == 1:
         return solve(a, b[:, None])[..., 0]
-    if Traced not in (type(a), type(b)):
+    if (mode := innermost((a, b))) is None:
         return la.solve(a, b)
-    mode = a.mode_with(b) if type(a) is Traced else b.mode
     A = mode.saved(a)
     x = la.solve(A, mode.value_of(b))
     # From A·x = b follows A·dx = db − dA·x. The right side is the tangent of b − A·x, at fixed x.
@@ -66,7 +65,7 @@ def det(a: Traced) -> Traced:
     y = la.det(A)
     # The slopes are the cofactors. The quick way to them loses the second derivative's digits
     # near a singular matrix, and fails at one.
-    if np.all(la.cond(plain(A)) < 1e6 if type(A) is Traced else la.slogdet(A).sign):
+    if np.all(la.cond(plain(A)) < 1e6 if isinstance(A, Traced) else la.slogdet(A).sign):
         return from_gradient(y, a, y[..., None, None] * la.inv(A).mT)
     others = np.array([np.delete(np.arange(n), i) for i in range(n)])
     minors = [la.det(A[..., rows[:, None], others[:, None, :]]) for rows in others]
@@ -116,8 +115,8 @@ def eigvalsh(a: Traced, UPLO: str = "L") -> Traced:
 
 @rule_for(la.eigh)
 def eigh(a: Traced, UPLO: str = "L") -> tuple[Value, Value]:
+    w, V = result = la.eigh(a.value, UPLO)
     a = symmetric(a, UPLO.upper() == "U")
-    w, V = result = la.eigh(a.value)
     vectors = from_jvp(V, a, lambda t: V @ _over_gaps(V.mT @ t @ V, w))
     return result._make([_scale_factors(w, a, V, V), vectors])
 
@@ -168,6 +167,10 @@ def pinv(a: Traced, rcond: Value = None) -> Traced:
     if a.shape[-2] < a.shape[-1]:
         return pinv(a.mT, rcond).mT  # so that no product below is larger than the matrix
     A = a.value
+    if rcond is not None and np.any(
+        la.matrix_rank(plain(A), rtol=rcond) < la.matrix_rank(plain(A))
+    ):
+        refuse("pinv or lstsq with an rcond that cuts off more than rounding errors")
     P = la.pinv(A, rcond)
 
     def jvp(t: Value) -> Value:
@@ -190,9 +193,9 @@ def lstsq(a: Value, b: Value, rcond: Value = None) -> tuple[Value, Value, int, V
 
 @rule_for(la.cond)
 def cond(x: Value, p: Value = None) -> Value:
-    if p in (None, 2):
+    if p in (None, 2, -2):
         s = la.svdvals(x)
-        return s[..., 0] / s[..., -1]
+        return s[..., -1] / s[..., 0] if p == -2 else s[..., 0] / s[..., -1]
     return la.matrix_norm(x, ord=p) * la.matrix_norm(la.inv(x), ord=p)
 
 

@@ -16,13 +16,17 @@ from ..dispatch import RULES, Function, Shape, Value, refuse, rule_for
 from ..mode import Linear, innermost
 from ..reverse import sum_to_shape
 from ..scatter import Index, Pieces, is_simple, placing, scatter
-from ..traced import Traced, as_operand, plain
+from ..traced import Traced, TracedArray, as_operand, plain
 
 
 def moved(x: Traced, function: Function, vjp: Function) -> Traced:
     """function(x). If NumPy made that a view, note it: `+=` needs to know."""
     y = x.mode.chain(function(x.value), (x, Linear(function, vjp)))
-    if y.value.ndim and np.may_share_memory(plain(x), plain(y)):
+    if (
+        type(x) is TracedArray
+        and type(y) is TracedArray
+        and np.may_share_memory(plain(x), plain(y))
+    ):
         y.views = x.add_view(y)
     return y
 
@@ -107,7 +111,7 @@ def broadcast_to(array: Traced, shape: int | Shape) -> Traced:
 @rule_for(np.where)
 def where(condition: Value, x: Value = None, y: Value = None) -> Value:
     # Selecting, unlike multiplying by 0, also discards a NaN in the branch that is not taken.
-    chosen = np.array(condition != 0 if type(condition) is Traced else condition, dtype=bool)
+    chosen = np.array(condition != 0 if isinstance(condition, Traced) else condition, dtype=bool)
     if x is None and y is None:
         return np.where(chosen)
     x, y = as_operand(x), as_operand(y)

@@ -100,6 +100,8 @@ def block(arrays: Value) -> Value:
 
 @rule_for(np.insert)
 def insert(arr: Value, obj: Index, values: Value, axis: int | None = None) -> Value:
+    if np.asarray(plain(arr)).dtype.kind in "biu":
+        refuse_conversion()  # NumPy would round the new values to whole numbers
     arr, values = as_operand(arr), as_operand(values)
     old, new = (np.arange(part.size).reshape(part.shape) for part in (arr, values))
     return concatenate([arr, values], None)[np.insert(old, obj, new + arr.size, axis)]

@@ -64,9 +64,16 @@ def normal_density(x: Value) -> Value:
     return np.exp(-x * x / 2) / np.sqrt(2 * np.pi)
 
 
+def density_over_probability(x: Value) -> Value:
+    """Far to the left both underflow, so there take their ratio from erfcx."""
+    left, right = np.where(x < 0, x, 0), np.where(x < 0, 0, x)
+    from_the_left = np.sqrt(2 / np.pi) / scipy("erfcx")(-left / np.sqrt(2))
+    return np.where(x < 0, from_the_left, normal_density(right) / scipy("ndtr")(right))[()]
+
+
 def ratio(x: Value, y: Value) -> Value:
     """x/y, which is 0 wherever a constant x is 0, as x·log y is."""
-    return x / (y if type(x) is Traced else np.where(x == 0, 1, y))
+    return x / (y if isinstance(x, Traced) else np.where(x == 0, 1, y))
 
 
 def no_slope(*ignored: Value) -> Value:
@@ -89,7 +96,7 @@ SCIPY_SLOPES: dict[str, tuple[Function, ...]] = {
     "erfinv": (lambda y, x: 1 / bell(y),),
     "erfcinv": (lambda y, x: -1 / bell(y),),
     "ndtr": (lambda y, x: normal_density(x),),
-    "log_ndtr": (lambda y, x: np.exp(-x * x / 2 - y) / np.sqrt(2 * np.pi),),
+    "log_ndtr": (lambda y, x: density_over_probability(x),),
     "ndtri": (lambda y, x: 1 / normal_density(y),),
     "gamma": (lambda y, x: y * psi(x),),
     "gammaln": (lambda y, x: psi(x),),

@@ -78,22 +78,28 @@ def partition(a: Value, kth: Value, axis: int | None = -1) -> Value:
 def quantile(a: Value, q: Value, axis: Axes = None, *, keepdims: bool = False) -> Value:
     """A straight line between the two sorted entries on either side."""
     a, q = as_operand(a), as_operand(q)
-    expected = np.quantile(plain(a), plain(q), axis, keepdims=keepdims)
+    if not np.all((q >= 0) & (q <= 1)):
+        raise ValueError("A quantile must be between 0 and 1, and a percentile at most 100.")
+    has_nan = np.isnan(a).any(axis, keepdims=keepdims)
+    if not a.size:
+        return np.full(q.shape + has_nan.shape, np.nan)[()]
     axes = normalize_axis_tuple(range(a.ndim) if axis is None else axis, a.ndim)
-    columns = np.moveaxis(a, axes, range(len(axes))).reshape(-1, expected.size // q.size)
+    columns = np.moveaxis(a, axes, range(len(axes))).reshape(-1, has_nan.size)
     rank = q.reshape(-1, 1) * (len(columns) - 1)
     low = np.floor(plain(rank)).astype(int).ravel()
     # A rank that is being differentiated needs the next entry even when it sits on one.
-    high = np.minimum(low + (type(rank) is Traced or plain(rank).ravel() > low), len(columns) - 1)
+    high = np.minimum(
+        low + (isinstance(rank, Traced) or plain(rank).ravel() > low), len(columns) - 1
+    )
     order = np.argpartition(plain(columns), np.union1d(low, high), axis=0)
     below, above = (np.take_along_axis(columns, order[at], 0) for at in (low, high))
     result = below + (rank - low[:, None]) * (above - below)
-    return result.reshape(expected.shape) + np.where(np.isnan(expected), np.nan, 0)
+    return result.reshape(q.shape + has_nan.shape) + np.where(has_nan, np.nan, 0)
 
 
 @rule_for(np.bincount)
 def bincount(x: Value, weights: Value = None, minlength: int = 0) -> Value:
-    return scatter(np.bincount(x, minlength=minlength).shape, [(np.array(x), weights)])
+    return scatter(np.bincount(x, plain(weights), minlength).shape, [(np.array(x), weights)])
 
 
 @rule_for(np.nan_to_num)

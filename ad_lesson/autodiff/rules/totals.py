@@ -15,7 +15,7 @@ def spread(adjoint: Value, shape: Shape, axis: Axes) -> Value:
     if axis is not None and shape:
         axes = normalize_axis_tuple(axis, len(shape))
         adjoint = adjoint.reshape([1 if i in axes else length for i, length in enumerate(shape)])
-    if type(adjoint) is Traced or math.prod(shape) > 10_000:
+    if isinstance(adjoint, Traced) or math.prod(shape) > 10_000:
         return np.broadcast_to(adjoint, shape)
     terms = np.empty(shape)  # for few entries, this is faster than a view
     terms[...] = adjoint
@@ -84,7 +84,7 @@ def cumprod(a: Traced, axis: int | None = None) -> Value:
     if axis is None or not a.ndim:
         a, axis = a.reshape(-1), 0
     x = a.value
-    if type(x) is not Traced and x.size:
+    if not isinstance(x, Traced) and x.size:
         y = np.cumprod(x, axis)
         if np.abs(y).min() > 1e-75 and np.abs(y).max() < 1e75:
             # Relative changes add up along a product. This divides by x, so not near 0.
@@ -137,7 +137,7 @@ def norm(x: Value, ord: Value = None, axis: Axes = None, keepdims: bool = False)
 
 @rule_for(np.linalg.vector_norm)
 def vector_norm(x: Value, *, axis: Axes = None, keepdims: bool = False, ord: Value = 2) -> Value:
-    if type(ord) is Traced or ord == 0:
+    if isinstance(ord, Traced) or ord == 0:
         refuse(f"a norm with ord={ord}")
     if ord in (np.inf, -np.inf):
         return (np.max if ord > 0 else np.min)(abs(x), axis, keepdims=keepdims)
