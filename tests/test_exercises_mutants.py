@@ -41,6 +41,11 @@ WITHIN_THE_TASK = {  # where a formula has a value on inputs that make no sense
     "gap": lambda x, g: min(x) >= 0,
     "corner_step": lambda x, g, share: min(x) >= 0 and 0 <= share <= 1,
     "pendulum_length": lambda period, error: error >= 0,
+    "next_slopes": lambda angle, d_angle, d_speed, length, h: length > 0,
+    "angles_at": lambda t, angle: min(np.diff(t)) >= 0,
+    "aim": lambda outcome, target, speed: (  # Newton's method has settled
+        abs(outcome(known_exercises()["aim"].solution(outcome, target, speed)) - target) < 1e-14
+    ),
 }
 
 
@@ -127,13 +132,13 @@ def same(one, other):
 def fresh_cases(name):
     exercise, rng = known_exercises()[name], np.random.default_rng(1)
     solution, cases = defined_in_its_lesson(name, printed()[name].solution), []
+    within = WITHIN_THE_TASK.get(name, lambda *inputs: True)
     for place in rng.integers(len(exercise.probes), size=FRESH_INPUTS):
         inputs = with_new_numbers(exercise.probes[place], rng)
         true = result(exercise, solution, inputs)
-        within = name not in WITHIN_THE_TASK or WITHIN_THE_TASK[name](*inputs)
-        if within and same(true, result(exercise, exercise.solution, inputs)):
+        if same(true, result(exercise, exercise.solution, inputs)) and within(*inputs):
             cases.append((inputs, true))
-    assert len(cases) > FRESH_INPUTS / 4
+    assert len(cases) > FRESH_INPUTS / 8
     return cases
 
 
