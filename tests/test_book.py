@@ -110,7 +110,7 @@ def test_a_lesson_has_its_notebook_its_formulas_and_its_folds(site, lesson):
     assert not article.select("details[open], details.answer section")
     assert article.math and not any("$" in paragraph.text for paragraph in article("p"))
     for picture in article.select("img:not(.moving)"):
-        assert re.match(r".*A (plot|diagram)\b.*: \w", picture["alt"]), picture["alt"]
+        assert re.match(r".*A (plot|diagram|picture)\b.*: \w", picture["alt"]), picture["alt"]
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

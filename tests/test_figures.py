@@ -186,3 +186,12 @@ def test_steps_that_arrive_after_reset_move_nothing():
     reset.click()
     playing.set_state({"value": 6})
     assert repr(figure) == "The height is 2." and player.children[0].value == 2
+
+
+def test_a_picture_with_no_labels_is_described_by_the_words_in_it():
+    figure, (axes,) = panels({})
+    axes.imshow(np.eye(2))
+    for word in "aabcdefghij":
+        axes.text(0, 0, word)
+    described = figures.LiveFigure(figure, lambda: "Letters.").alt_text
+    assert described == "A picture: a, b, c, d, e, f, g, h, and more. Letters."
