@@ -1,6 +1,7 @@
 """The lessons' live figures. live.py is the mechanism; each lesson has a file."""
 
 from .controls import count_slider, log_slider, replay_slider, slider
+from .digits import fool_the_network, misread_digits, read_drawing
 from .lesson_01 import *
 from .lesson_02 import *
 from .lesson_03 import *

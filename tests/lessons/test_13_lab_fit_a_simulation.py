@@ -155,6 +155,22 @@ def test_the_growing_window_ends_on_scipys_fit_and_error_bars():
     assert fit.parameters[0] == pytest.approx(0.8, abs=0.001)
 
 
+def test_a_whole_record_escapes_by_turning_up_the_friction_and_takes_more_work():
+    lab = run_lesson(LESSON).names
+    t, y, tried = lab["t"], lab["y"], []
+
+    def watched(p, t):
+        if isinstance(p, np.ndarray):  # a trial step, and not a pass for the Jacobian
+            tried.append((p[1], len(t)))
+        return lab["model"](p, t)
+
+    lab["fit_growing"](watched, t, y, [1.3, 0, y[0], 0], window=1)
+    growing, tried[:] = sum(steps for _, steps in tried), []
+    assert fit_curve(watched, t, y, [1.3, 0, y[0], 0]).parameters[0] == pytest.approx(0.8, 0.01)
+    assert max(tried)[0] > 1
+    assert len(tried) * len(t) > 3 * growing
+
+
 def test_only_the_held_out_swings_tell_the_frictions_apart():
     lab = run_lesson(LESSON).names
     misses, early = np.degrees([*lab["misses"].values()]), lab["early"]
