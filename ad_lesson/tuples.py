@@ -132,8 +132,8 @@ def _not_a_pair(thing: object) -> str:
         return f"the bare number {thing}. Write constant({thing}) or variable({thing})."
     if isinstance(thing, list | np.ndarray):
         return (
-            "a list or an array. If it holds data, wrap it in constant(...) or variable(...). "
-            "If it came from np.sin(I) or the like, use the rule for pairs, such as sin(I)."
+            "a list or an array. Make it a pair with constant(...) or variable(...). Note that "
+            "rules such as sin(I) are for pairs, and NumPy's np.sin(x) is for plain numbers."
         )
     if isinstance(thing, tuple):
         return (

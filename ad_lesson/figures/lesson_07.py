@@ -107,7 +107,8 @@ def run(name: str, take_step: Step, start: Floats, rate: float, target: Floats) 
         path[step] = x = np.where(x < 1e-30, 0, x)
         result = take_step(x, 2 * (x - target), rate)
         if np.shape(result) != (3,):
-            raise ValueError(f"The method {name} must return 3 weights, but gave {result!r:.40}.")
+            given = "nothing yet" if result is None or result is ... else f"{result!r:.40}"
+            raise ValueError(f"The method {name} must return 3 weights, but returns {given}.")
         x = np.asarray(result, dtype=float)
     return path
 
