@@ -50,7 +50,8 @@ def build(folder: Path, unpinned: list[str]) -> None:
     copy_repository(home)
     run("micromamba", "create", "--yes", "--prefix", env, "--file", pins)
     (env / "conda-meta/history").write_text("\n")  # as repo2docker does, so that pins may move
-    inside = {"cwd": home, "env": os.environ | {"PATH": f"{env / 'bin'}:{os.environ['PATH']}"}}
+    variables = {"PATH": f"{env / 'bin'}:{os.environ['PATH']}", "NB_PYTHON_PREFIX": str(env)}
+    inside = {"cwd": home, "env": os.environ | variables}
     update = ["env", "update", "--yes", "--prefix", env, "--file", "binder/environment.yml"]
     run("micromamba", *update, **inside)
     run("bash", "binder/postBuild", **inside)
