@@ -75,9 +75,18 @@ def test_every_exercise_is_known_and_a_fresh_or_stored_lesson_has_tried_none(tmp
         assert set(map(find_learners(folder)[0].state, course_exercises())) == {"not tried"}
 
 
-def test_an_untouched_copy_of_the_first_release_has_tried_nothing():
-    learners = find_learners(ROOT / "tests/released")
-    assert [set(learner.states.values()) for learner in learners] == [{"not tried"}]
+def test_a_copy_of_the_first_release_as_it_was_handed_out_has_tried_nothing(tmp_path):
+    """Its stubs may differ from today's, and each came with the verdict on it."""
+    untried = new_output("execute_result", {"text/plain": verdict(BLANK)})
+    count = 0
+    for lesson in ROOT.glob("tests/released/0.1.0/*.ipynb"):
+        cells = nbformat.read(lesson, as_version=4).cells
+        stubs = [each.source for each in cells if re.search(r"\ncheck\(\w+\)$", each.source)]
+        save(
+            tmp_path, *(new_code_cell(stub, outputs=[untried]) for stub in stubs), name=lesson.name
+        )
+        count += len(stubs)
+    assert count and list(find_learners(tmp_path)[0].states.values()) == ["not tried"] * count
 
 
 def test_one_learner_is_told_what_to_do_next(tmp_path, monkeypatch, capsys):

@@ -98,8 +98,10 @@ def _states_in(cell: Json) -> Iterator[tuple[str, str]]:
                 yield name, verdict
         elif _is_unanswered(name, source):
             yield name, "not tried"  # any other verdict is about code that has gone
+        elif verdict == "not tried" and "..." in course_exercises()[name].stub:
+            yield name, "not checked"  # the blank was filled in after the last run
         else:
-            yield name, verdict if verdict and verdict != "not tried" else "not checked"
+            yield name, verdict or "not checked"
 
 
 def _checked_names(source: str) -> list[str]:
