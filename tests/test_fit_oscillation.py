@@ -1,9 +1,12 @@
+"""Clean records, the kinds of time, and bad input."""
+
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import curve_fit
-from scipy.signal import lfilter
 
 from ad_lesson import fit_oscillation, read_table
 
@@ -37,6 +40,7 @@ def test_values_and_standard_errors_agree_with_scipy(cycles, n, a, offset, spaci
     errors = np.sqrt(np.diag(covariance))
     fit = fit_oscillation(t, y + offset)
     misses = np.array([getattr(fit, name) for name in NAMES]) - best - [0, 0, 0, 0, offset]
+    assert fit.used.all() and fit.stretch == (t.min(), t.max()) and fit.drift is None
     assert_allclose(misses / errors, 0, atol=0.01)
     assert_allclose([fit.standard_errors[name] for name in NAMES], errors, rtol=1e-3)
     assert_allclose(fit.predict(t) + fit.residuals, y + offset, atol=1e-8)
@@ -72,13 +76,6 @@ def test_a_long_record():
     assert fit_oscillation(t, y).omega == pytest.approx(60, abs=0.15)
 
 
-def test_steps_and_smooth_noise_are_refused():
-    t, noise = np.arange(1000), np.random.default_rng(0).normal(size=1000)
-    for y in (t > 333) + 0.05 * noise, lfilter([1], [1, -1.8, 0.81], noise):
-        with pytest.raises(ValueError, match="noise|too few clear cycles"):
-            fit_oscillation(t, y)
-
-
 def test_dates_count_in_seconds():
     clock = pd.Series(pd.date_range("2026-01-01", periods=200, freq="50ms"))
     y = np.sin(0.15 * np.arange(200))
@@ -88,13 +85,43 @@ def test_dates_count_in_seconds():
     assert fit_oscillation(small, y).omega == pytest.approx(0.15 / 300)
 
 
-@pytest.mark.parametrize("n", [10, 40, 1000])
-@pytest.mark.parametrize("seed", range(5))
-def test_records_without_an_oscillation_are_refused(n, seed):
-    t, noise = np.arange(n), np.random.default_rng(seed).normal(size=n)
-    for y in noise, noise.cumsum(), np.exp(-3 * t / n) + noise / 100, noise + 50 * (t == seed):
-        with pytest.raises(ValueError, match="noise|too few clear cycles"):
-            fit_oscillation(t, y)
+def test_days_and_single_moments():
+    days = [datetime.date(2026, 1, 1) + datetime.timedelta(k) for k in range(60)]
+    y = np.sin(2 * np.pi * np.arange(60) / 7)
+    fit = fit_oscillation(days, y)
+    assert fit.period == pytest.approx(7 * 86400)
+    abroad = datetime.datetime(2026, 1, 3, 2, tzinfo=datetime.timezone(datetime.timedelta(hours=2)))
+    for moment in days[2], pd.Timestamp("2026-01-03"), np.datetime64("2026-01-03"), abroad:
+        assert fit.predict(moment) == pytest.approx(y[2])
+    with pytest.raises(TypeError, match="kind that was fitted"):
+        fit.predict(2.0)
+
+
+@pytest.mark.parametrize("apart", [0, 1e-5, 1e-4])
+def test_samples_that_are_stamped_in_batches(apart):
+    k = np.arange(2000)
+    y = model(k / 200, 1, -0.1, 2 * np.pi, 0, 0)
+    assert fit_oscillation(k // 4 / 50 + k % 4 * apart, y).period == pytest.approx(1, rel=1e-4)
+
+
+def test_times_that_are_rounded():
+    t = np.arange(0, 10, 0.01)
+    fit = fit_oscillation(t.round(1), model(t, 1, -0.1, 2 * np.pi, 0, 0))
+    assert [fit.period, fit.a] == pytest.approx([1, -0.1], abs=1e-3)
+
+
+def test_noisy_pairs_of_samples_give_the_slow_wave():
+    t = np.r_[0:10:0.1, 0.001:10:0.1]
+    for seed in range(8):
+        y = np.sin(5 * t) + np.random.default_rng(seed).normal(0, 0.1, 200)
+        assert fit_oscillation(t, y).omega == pytest.approx(5, rel=0.01)
+
+
+@pytest.mark.parametrize("samples_per_cycle", [2.1, 3, 4])
+def test_just_over_two_samples_in_each_cycle(samples_per_cycle):
+    t = np.arange(200)
+    fit = fit_oscillation(t, np.sin(2 * np.pi * t / samples_per_cycle + 0.3))
+    assert fit.period == pytest.approx(samples_per_cycle) and fit.used.all()
 
 
 @pytest.mark.parametrize(
@@ -104,19 +131,15 @@ def test_records_without_an_oscillation_are_refused(n, seed):
         ([0, 1] * 10, range(20), "Too few"),
         (range(20), [1] * 20, "constant"),
         (range(20), [1] * 19 + [np.nan], r"y\[19\] is NaN"),
+        (range(100), (-1) ** np.arange(100), "too fast"),
+        (pd.date_range("2026", periods=19).insert(5, pd.NaT), range(20), r"t\[5\] is missing"),
+        ([datetime.date.today()] * 5 + [None], range(6), r"t\[5\] is missing"),
         (range(20), range(19), "one y for each t"),
     ],
 )
 def test_bad_input_names_its_cause(t, y, cause):
     with pytest.raises(ValueError, match=cause):
         fit_oscillation(t, y)
-
-
-def test_the_printout_warns_of_correlated_noise_only():
-    t, noise = np.linspace(0, 10, 500), np.random.default_rng(0).normal(0, 0.05, 509)
-    assert "not independent" not in repr(fit_oscillation(t, np.sin(3 * t) + noise[:500]))
-    smoothed = np.convolve(noise, np.ones(10) / 3, "valid")
-    assert "not independent" in repr(fit_oscillation(t, np.sin(3 * t) + smoothed))
 
 
 def test_the_bicycle_wheel(outside_data):

@@ -85,7 +85,7 @@ def fit_curve(model: Model, x: object, y: ArrayLike, start: ArrayLike) -> CurveF
             f"The fit did not settle. It reached p = [{reached}], and {best.failure}. "
             "Plot model(start, x) over the data, and choose a start that comes nearer."
         )
-    errors = standard_errors(best.jacobian, best.residuals)
+    errors = standard_errors(best.triangle, best.residuals)
     return CurveFit(model, best.parameters, errors, best.residuals.reshape(y.shape))
 
 

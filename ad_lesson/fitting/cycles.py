@@ -110,7 +110,7 @@ class Track(NamedTuple):
         )
         clearness = abs(first - last) / np.hypot(u, v)  # in standard errors
         clearest = clearness.argmax()
-        if not clearness[clearest] > 4 + 40 / len(
+        if not clearness[clearest] > 5 + 40 / len(
             self.times
         ):  # few blocks say little about the noise
             return None
@@ -122,10 +122,10 @@ class Track(NamedTuple):
 
     def _first_rate(self, count: int) -> tuple[float, float]:
         """ω over the first blocks, and its standard error."""
-        # Noise bends the phase from block to block, as a slow drift does not.
+        # Noise jolts the rate from block to block, as a smooth drift does not.
         gaps = np.diff(self.times)
-        bends = (np.diff(np.diff(self.phases) / gaps) * np.abs(gaps).min() * self.sizes[1:-1]) ** 2
-        variance = max(bends.mean(), bends[: max(count, 4)].mean()) / 6
+        jolts = np.diff(np.diff(self.phases) / gaps, 2) * np.abs(gaps).min() * self.sizes[1:-2]
+        variance = max(np.mean(jolts**2), np.mean(jolts[: max(count, 4)] ** 2)) / 20
         times, phases, weights = self.times[:count], self.phases[:count], self.sizes[:count] ** 2
         centred = times - np.average(times, weights=weights)
         spread = weights @ centred**2

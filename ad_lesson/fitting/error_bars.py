@@ -5,12 +5,11 @@ import numpy as np
 from ..checks import Floats
 
 
-def standard_errors(jacobian: Floats, residuals: Floats) -> Floats:
+def standard_errors(triangle: Floats, residuals: Floats) -> Floats:
     """For independent noise. Infinite for a parameter that the data leave free."""
-    samples, count = jacobian.shape
+    samples, count = len(residuals), len(triangle)
     if samples == count:
         return np.full(count, np.inf)  # the fit passes through every sample, and hides the noise
-    triangle = np.linalg.qr(jacobian, mode="r")
     units = np.linalg.norm(triangle, axis=0)
     _, singular, directions = np.linalg.svd(triangle / units)
     fixed = singular > 1e-13

@@ -4,7 +4,6 @@ A signal that repeats is a sum of partials: a fundamental and its overtones. The
 an overtone, but the period belongs to the fundamental.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -59,23 +58,32 @@ class Extras(NamedTuple):
     harmonic: int | None  # see harmonic_number
     has_baseline: bool
 
-    def fit(self, t: Floats, y: Floats, parameters: Floats) -> Callable[[Floats], Floats]:
-        """Their sum as a function of time. Other partials share the wave's envelope."""
+    def fit(self, t: Floats, y: Floats, parameters: Floats, times: Floats) -> Floats:
+        """Their sum at `times`, from a fit to the samples t and y."""
         if not any(self):
-            return np.zeros_like
+            return np.zeros(len(times))
+        basis = self._basis(t, parameters, t)
+        weights = _weights(basis, y - wave(parameters, t))
+        return weights @ (basis if times is t else self._basis(t, parameters, times))
+
+    def fundamental(self, t: Floats, y: Floats, parameters: Floats) -> Floats:
+        """Its parameters, given those of a stronger overtone, which fixes a and ω better."""
+        _, a, omega, _, offset = parameters
+        p, q = _weights(self._basis(t, parameters, t), y - wave(parameters, t))[:2]
+        log_c = np.log(np.hypot(p, q) + 1e-16) - max(a * t[-1], 0)
+        return np.array([log_c, a, omega / (self.harmonic or 1), np.arctan2(q, p), offset])
+
+    def _basis(self, t: Floats, parameters: Floats, times: Floats) -> Floats:
+        """A sine and a cosine for each other partial, under the wave's envelope. Then slopes."""
         _, a, omega, _, _ = parameters
-        ratios = (
-            [k / self.harmonic for k in range(1, 2 * self.harmonic + 7)] if self.harmonic else []
-        )
-        omegas = [omega * ratio for ratio in ratios if ratio != 1 and omega * ratio < _fastest(t)]
-
-        def basis(times: Floats) -> Floats:
-            size, phases = np.exp(a * times - max(a * t[-1], 0)), np.outer(omegas, times)
-            slopes = [_slopes(times / t[-1])] if self.has_baseline else []
-            return np.vstack([size * np.sin(phases), size * np.cos(phases), *slopes])
-
-        weights = _weights(basis(t), y - wave(parameters, t))
-        return lambda times: weights @ basis(times)
+        size, rows, fastest = np.exp(a * times - max(a * t[-1], 0)), [], _fastest(t)
+        if self.harmonic:
+            for k in range(1, 2 * self.harmonic + 7):
+                if k != self.harmonic and (partial := omega * k / self.harmonic) < fastest:
+                    rows += [size * np.sin(partial * times), size * np.cos(partial * times)]
+        if self.has_baseline:
+            rows += [*_slopes(times / t[-1])]
+        return np.reshape(rows, (-1, len(times)))
 
 
 def _slopes(share: Floats) -> Floats:

@@ -12,7 +12,7 @@ from .noise import slow_noise
 from .samples import Flags, Samples, checked, elapsed
 from .stretch import Swing, find_swing, own_time
 from .trust_region import Descent
-from .wave import linear_fit, refine, wave
+from .wave import refine, wave
 
 
 @dataclass(repr=False, eq=False)
@@ -133,24 +133,24 @@ def _last_fit(swing: Swing, times: Floats, y: Floats) -> tuple[Floats, Floats, b
     t, later = own_time(times, swing.lead, times[0]), own_time(times[:1], swing.lead, swing.origin)
     _, a, omega, _, _ = swing.parameters
     start = swing.parameters + later * [a, 0, 0, omega, 0]
-    others, harmonic = swing.extras.fit(t, y, start)(t), swing.extras.harmonic or 1
+    # The swing was found in the means of groups of samples, which flatten its peaks a little.
+    width = t[-1] * np.sqrt(abs(len(swing.t) ** -2.0 - len(t) ** -2.0))
+    start[0] += min(omega * width, 0.5) ** 2 / 24
+    others, harmonic = swing.extras.fit(t, y, start, t), swing.extras.harmonic or 1
     fit = refine(t, y - others, start)
     if fit.failure:
         raise ValueError("The fit did not settle. Cut the record to the part that swings freely.")
     errors, independent = _honest_errors(fit, swing)
     if harmonic == 1:
         return fit.parameters, errors, independent and not any(swing.extras)
-    # The strongest partial fixes a and ω best. Only the height and the phase are left to find.
-    _, a, omega, _, _ = fit.parameters
-    fundamental = linear_fit(t, others + fit.residuals, a, omega / harmonic)
-    fundamental[4] = fit.parameters[4]
+    fundamental = swing.extras.fundamental(t, y, fit.parameters)
     weaker = max(1, np.exp(fit.parameters[0] - fundamental[0]))
     return fundamental, errors * [weaker, 1, 1 / harmonic, weaker, 1], False
 
 
 def _honest_errors(fit: Descent, swing: Swing) -> tuple[Floats, bool]:
     """Only the noise near ω moves the wave, and only slow noise moves the offset."""
-    errors, samples = standard_errors(fit.jacobian, fit.residuals), len(fit.residuals)
+    errors, samples = standard_errors(fit.triangle, fit.residuals), len(fit.residuals)
     variance = float(fit.residuals @ fit.residuals) / (samples - 5)
     group = samples / len(swing.t)  # the swing was found in the means of groups of samples
     correlation, limit = neighbour_correlation(fit.residuals), correlation_limit(samples)

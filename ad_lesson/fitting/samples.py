@@ -59,7 +59,7 @@ def _clipped(y: Floats) -> Flags:
     for values in y, -y:
         at_top = values == values.max()
         next_level = np.sum(values == values.max(where=~at_top, initial=-np.inf))
-        if np.sum(at_top[1:] & at_top[:-1]) > 3 * next_level:
+        if np.sum(at_top[1:] & at_top[:-1]) > 3 * next_level + 2:  # a sine's peak gives up to 2.4
             flags |= at_top
     return flags & (flags.mean() < 0.8)  # a square wave has nothing else to fit
 

@@ -117,7 +117,7 @@ def _fit(
     parameters = scout(t, y, omega, sampling)
     extras = Extras(harmonic_number(t, y, parameters), baseline is not None)
     for _ in range(3 if any(extras) else 0):  # each fit makes the other more exact
-        y = samples.y[rows] - extras.fit(t, samples.y[rows], parameters)(t)
+        y = samples.y[rows] - extras.fit(t, samples.y[rows], parameters, t)
         parameters = improve(t, y, parameters, sampling)
     residuals = y - wave(parameters, t)
     noise = noise_near(t, residuals, parameters[1], parameters[2])
@@ -128,7 +128,7 @@ def _ends(swing: Swing, samples: Samples, core: tuple[float, float]) -> tuple[fl
     """How far the wave holds, on each side of the core."""
     t, y = samples.t[samples.sound], samples.y[samples.sound]
     own, inside = own_time(t, swing.lead, swing.origin), (t >= swing.start) & (t <= swing.end)
-    y = y - swing.extras.fit(own[inside], y[inside], swing.parameters)(own)
+    y = y - swing.extras.fit(own[inside], y[inside], swing.parameters, own)
     first, last = np.searchsorted(t, core)
     before = _reach(swing, own[:first][::-1], y[:first][::-1])
     after = _reach(swing, own[last:], y[last:])
@@ -152,7 +152,8 @@ def _reach(swing: Swing, t: Floats, y: Floats) -> int:
     # If the record ends far quieter than the residuals, they are the model's fault and not noise.
     last_cycle = y[-max(20, np.sum(np.abs(t - t[-1]) < 2 * np.pi / omega)) :]
     noise = swing.noise.power * min(1, 4 * last_cycle.var() / usual)
-    against_a_hand = 4 - misses / (usual + slack)
+    # Samples of correlated noise count for less than independent ones.
+    against_a_hand = (4 - misses / (usual + slack)) / np.clip(swing.noise.power / usual, 1, 4)
     against_rest = ((y - offset) ** 2 - misses) / (noise + slack)
     evidence = np.nan_to_num([against_a_hand, against_rest], nan=-1e6).clip(-1e6, 1e6)
     totals = np.cumsum(np.pad(evidence, ((0, 0), (1, 0))), axis=1)

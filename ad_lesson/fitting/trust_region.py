@@ -18,7 +18,7 @@ EPSILON = np.finfo(float).eps
 class Descent(NamedTuple):
     parameters: Floats
     residuals: Floats
-    jacobian: Floats
+    triangle: Floats  # R, where the Jacobian is QR: all that the error bars need of it
     failure: str  # why it did not settle, or "" if it did
 
 
@@ -39,7 +39,7 @@ def descend(
     rounding = (4 * EPSILON) ** 2 * (y @ y)  # the squared error that a perfect fit still has
 
     def outcome(failure: str = "") -> Descent:
-        return Descent(parameters, residuals, slopes, failure)
+        return Descent(parameters, residuals, triangle, failure)
 
     for _ in range(most_steps):
         slopes, error = jacobian(model)(parameters), residuals @ residuals

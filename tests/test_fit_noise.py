@@ -1,0 +1,105 @@
+"""What is refused as noise, what is not, and whether the error bars hold."""
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+from ad_lesson import fit_oscillation
+
+TURN = 2 * np.pi
+
+
+def correlated(seed, n, correlation):
+    fresh = np.random.default_rng(seed).normal(size=n + 100)
+    return lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], fresh)[100:]
+
+
+def no_swing(kind, n, seed):
+    rng, t = np.random.default_rng(seed), np.linspace(0, 1, n)
+    white, other = rng.normal(size=(2, n))
+    smooth = np.convolve(rng.normal(size=n + 29), np.hanning(30), "valid")
+    return {
+        "white": white,
+        "walk": white.cumsum(),
+        "noisy walk": white.cumsum() + 3 * other,
+        "smooth": smooth,
+        "noisy smooth": smooth + 0.2 * white,
+        "cooling": np.exp(-3 * t) + white / 100,
+        "overdamped": np.exp(-5 * t) - np.exp(-30 * t) + white / 100,
+        "step": (t > 1 / 3) + white / 20,
+        "hump": np.exp(-(((t - 0.5) / 0.15) ** 2)) + white / 10,
+        "spike": white + 50 * (np.arange(n) == seed),
+    }[kind]
+
+
+def is_fitted(y):
+    try:
+        return bool(fit_oscillation(np.arange(len(y)), y))
+    except ValueError as error:
+        assert "noise" in str(error) or "too few clear cycles" in str(error)
+        return False
+
+
+@pytest.mark.parametrize("n", [10, 40, 400])
+@pytest.mark.parametrize("kind", ["white", "cooling", "overdamped", "step", "hump", "spike"])
+def test_records_without_an_oscillation_are_refused(kind, n):
+    assert not is_fitted(no_swing(kind, n, seed=1))
+
+
+def test_random_walks_are_refused():
+    assert not any(is_fitted(no_swing("walk", 30 + 10 * seed, seed)) for seed in range(15))
+
+
+@pytest.mark.parametrize(
+    ("n", "cycles", "size"), [(15, 2, 0.05), (60, 2, 0.2), (300, 1.2, 0.05), (1000, 30, 1.8)]
+)
+def test_faint_and_short_swings_are_used_whole(n, cycles, size):
+    t = np.linspace(0, 1, n)
+    for seed in range(3):
+        y = np.exp(-t / 2) * np.sin(TURN * cycles * t + seed) + size * correlated(seed, n, 0)
+        fit = fit_oscillation(t, y)
+        assert fit.used.all() and fit.period == pytest.approx(1 / cycles, rel=0.05)
+
+
+def test_less_than_a_cycle_is_refused():
+    t = np.linspace(0, 1, 200)
+    with pytest.raises(ValueError, match="too few clear cycles"):
+        fit_oscillation(t, np.sin(0.8 * TURN * t) + 0.01 * correlated(0, 200, 0))
+
+
+@pytest.mark.parametrize(("n", "cycles", "correlation"), [(400, 10, 0.9), (120, 3, 0.6)])
+def test_two_standard_errors_cover_the_truth(n, cycles, correlation):
+    t, hits, whole = np.linspace(0, 1, n), [], 0
+    truth = {"c": 1, "a": -1.5, "omega": TURN * cycles, "gamma": 0.8, "offset": 0}
+    for seed in range(50):
+        y = np.exp(-1.5 * t) * np.sin(TURN * cycles * t + 0.8)
+        fit = fit_oscillation(t, y + 0.05 * correlated(seed, n, correlation))
+        whole += fit.used.all() and fit.drift is None
+        hits.append([abs(getattr(fit, k) - v) / fit.standard_errors[k] for k, v in truth.items()])
+    assert whole >= 49
+    assert 0.9 <= np.mean(np.array(hits) < 2) < 0.995
+    assert (np.mean(np.array(hits) < 2, axis=0) > 0.82).all()
+    assert "The standard errors allow for that" in repr(fit)
+
+
+def plain_error(fit, t):
+    """ω's standard error for an undamped sine in independent noise (Rife and Boorstyn)."""
+    return np.sqrt(24 / len(t)) * fit.rms / fit.c / np.ptp(t)
+
+
+def test_noise_near_the_frequency_counts_even_if_neighbours_look_independent():
+    t = np.linspace(0, 1, 400)  # four samples in each cycle, where neighbours see nothing
+    fit = fit_oscillation(t, np.sin(TURN * 100 * t) + 0.06 * np.sin(TURN * 103 * t))
+    assert abs(fit.residual_correlation) < 0.1 and not fit.independent
+    assert fit.standard_errors["omega"] > 2 * plain_error(fit, t)
+
+
+def test_a_correlation_that_is_only_likely_widens_the_error_bars():
+    t = np.linspace(0, 1, 80)
+    fits = [
+        fit_oscillation(t, np.sin(TURN * 5 * t) + correlated(s, 80, 0.3) / 20) for s in range(12)
+    ]
+    widened = [
+        fit.standard_errors["omega"] / plain_error(fit, t) for fit in fits if fit.independent
+    ]
+    assert np.mean(widened) > 1.15  # the true scatter is 1.3 times the plain error
