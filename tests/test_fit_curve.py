@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,28 +5,14 @@ from numpy.testing import assert_allclose
 from scipy.optimize import curve_fit
 
 from ad_lesson import fit_curve
-
-
-def nist_problem(file):
-    """The model, x, y, two starts, and the certified values and errors, as the file states them."""
-    text = file.read_text()
-    formula = re.search(r"(log\[y\]|y) += (.*?)\+ +e\s", text[text.index("Model:") :], re.S)
-    code = " ".join(formula[2].replace("[", "(").replace("]", ")").split())
-    code = compile(re.sub(r"b(\d)", r"p[\1 - 1]", code), file.name, "eval")
-    y, *x = np.loadtxt(file, skiprows=60).T
-    table = np.array([row.split() for row in re.findall(r"^ +b\d += (.*)", text, re.M)], float).T
-
-    def model(p, x):
-        return eval(code, vars(np), {"p": p, "x": x[0], "x1": x[0], "x2": x[-1]})
-
-    return model, np.array(x), y if formula[1] == "y" else np.log(y), table[:2], *table[2:]
+from tools.nist import read_problem
 
 
 def test_nists_certified_fits(outside_data):
     files = sorted((outside_data / "nist").glob("*.dat"))
     assert files
     for file in files:
-        model, x, y, starts, values, errors = nist_problem(file)
+        model, x, y, starts, values, errors = read_problem(file)
         for start in starts:
             fit = fit_curve(model, x, y, start)
             assert_allclose(fit.parameters, values, rtol=1e-6, err_msg=file.name)

@@ -1,0 +1,84 @@
+"""Choosing the clock, the signal and the stretch of a table, and the verdict under its figure."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ad_lesson import data, figures, fit_oscillation
+
+T = np.arange(0, 12, 0.02)
+SWING = np.exp(-T / 10) * np.sin(2 * np.pi * T)
+NOISE = np.random.default_rng(0).normal(0, 0.01, len(T))
+Y = SWING + NOISE
+
+
+@pytest.mark.parametrize(
+    ("columns", "time", "period"),
+    [
+        ({"index": np.arange(600), "t": T, "frame": np.arange(600), "y": Y}, "t", 1),
+        ({"y": Y, "Zeit": T}, "Zeit", 1),
+        ({"stamp": T[::-1], "y": Y[::-1], "note": "ok", "empty": np.nan, "one": 1}, "stamp", 1),
+        ({"when": pd.Timestamp("2026") + pd.to_timedelta(T, "s"), "y": Y}, "when", 1),
+        ({"y": Y}, "sample number", 50),
+        ({"t": T, "leak": SWING / 50, "y": Y, "other (V)": 9 * Y}, "t", 1),
+        ({"t": T, "along": np.cos(4 * np.pi * T), "y": Y / 9 + NOISE}, "t", 1),
+        ({"t 1": T, "still": NOISE, "t 2": 2 * T, "y": Y, "t 3": T, "next": 2 * Y}, "t 2", 2),
+        ({"t": T, "y": Y + 9 * NOISE, "x": NOISE, "r": np.hypot(Y + 9 * NOISE, NOISE)}, "t", 1),
+    ],
+)
+def test_the_choice(columns, time, period):
+    record = data.Record(pd.DataFrame(columns))
+    assert (record.time, record.signal) == (time, "y")
+    assert record.fit.period == pytest.approx(period, rel=0.01)
+
+
+def test_a_magnitude_is_not_chosen_even_if_it_alone_swings():
+    x, y = (1.5 + Y) * np.cos(1000 * NOISE), (1.5 + Y) * np.sin(1000 * NOISE)
+    for columns in {"x": x, "y": y, "TgF": np.hypot(x, y)}, {"x": x, "Absolute": 1.5 + Y}:
+        assert data.Record(pd.DataFrame({"t": T} | columns)).signal == "x"
+
+
+def test_the_learner_can_choose():
+    table = pd.DataFrame({"t (ms)": 1000 * T, "y": Y, "z": np.sin(9 * T), "u": 3 * T})
+    record = data.Record(table, "z", 2000, 7000)
+    assert record.fit.stretch == (2000, 7000) and record.fit.omega == pytest.approx(0.009)
+    assert (record.swing()[1] == table["z"][100:351]).all()
+    assert data.Record(table, "z", time="u").fit.omega == pytest.approx(3)
+    with pytest.raises(ValueError, match="copy one of these.*'z'"):
+        data.Record(table, "Z")
+    with pytest.raises(ValueError, match="start must be a number"):
+        data.Record(table, start="2 s")
+    outside = data.Record(table, start=20_000)
+    assert "runs from 0 to 11980" in repr(figures.record_columns(outside))
+
+
+def test_a_record_with_no_swing_is_still_drawn():
+    record = data.Record(pd.DataFrame({"t": T, "$a_$ <b>": NOISE}))
+    for figure in figures.record_columns(record), figures.record_fit(record):
+        assert "No oscillation stands out" in repr(figure) and figure.png()
+        assert (figure.figure.axes[0].lines[0].get_ydata() == NOISE).all()
+    with pytest.raises(ValueError, match="No oscillation"):
+        record.swing()
+
+
+@pytest.mark.parametrize(
+    ("y", "verdict"),
+    [
+        (Y, "look like independent noise"),
+        (Y + 0.02 * np.sin(17 * T), "The fit is close"),
+        (Y + 0.3 * np.sin(17 * T), "the model misses something"),
+        (SWING + 2 * np.exp(-T / 10) * np.sin(4 * np.pi * T), "it is not a sine"),
+        (np.sin(2 * np.pi * (2 * T + 0.01 * T**2)), "No damped sine keeps in step"),
+    ],
+)
+def test_the_caption_is_a_verdict_on_this_fit(y, verdict):
+    assert verdict in repr(figures.fit_and_residuals(T, y, fit_oscillation(T, y)))
+
+
+def test_only_the_stretch_has_a_curve_and_residuals():
+    t = pd.Series(pd.Timestamp("2026") + pd.to_timedelta(np.r_[T, 12 + T], "s"), name="when")
+    y = np.r_[NOISE, Y]
+    left, right = figures.fit_and_residuals(t, y, fit_oscillation(t, y)).figure.axes
+    for line in left.lines[-1], right.lines[0]:
+        assert 12 <= line.get_xdata().min() < 12.3
+    assert np.abs(right.lines[0].get_ydata()).max() < 0.05 and "when" in left.get_xlabel()
