@@ -133,6 +133,10 @@ def test_what_is_not_a_fundamental():
     t = np.arange(0, 30, 0.02)
     for slower in 0.6 * np.sin(TURN * 0.52 * t), 0.03 * np.sin(TURN * 0.5 * t):
         assert fit_oscillation(t, np.sin(TURN * t) + slower).period == pytest.approx(1, rel=0.002)
+    short = T[:700]  # one slow bend is no sign that anything repeats
+    assert (
+        fit_oscillation(short, np.sin(TURN * short) + 0.3 * np.sin(TURN * short / 7)).harmonic == 1
+    )
     for seed in range(6):
         y = np.sin(TURN * t[::5]) + noise(1, 300, seed)
         assert fit_oscillation(t[::5], y).harmonic == 1
@@ -158,6 +162,26 @@ def test_glitches_are_left_out():
     y[[150, 400, 777]] = 40
     fit = fit_oscillation(T, y)
     assert np.flatnonzero(~fit.used).tolist() == [150, 400, 777] and fit.independent
+
+
+def test_a_stray_time_is_left_out():
+    t = np.r_[0, 1.8e9 + T[1:-1], 1.8e10]
+    fit = fit_oscillation(t, swing(T) + noise(0.01))
+    assert np.flatnonzero(~fit.used).tolist() == [0, 999]
+    assert [fit.period, fit.a] == pytest.approx([1, -0.2], abs=0.002)
+
+
+def test_a_drifting_swing_is_followed_across_gaps():
+    t = np.delete(np.arange(0, 60, 0.002), np.r_[9001:10_203, 20_005:21_300])
+    fit = fit_oscillation(t, np.sin(TURN * (t + 0.0005 * t**2)))
+    assert fit.used.all() and fit.drift == pytest.approx((1, 1 / 1.06), abs=0.005)
+
+
+def test_a_mean_is_never_taken_across_a_gap():
+    t = np.arange(0, 20, 0.001)
+    t = t[t % 2.3 < 1.6]
+    fit = fit_oscillation(t, swing(t, -0.05) + noise(0.001, len(t)))
+    assert fit.used.all() and fit.independent
 
 
 @pytest.mark.parametrize("baseline", [T / 2, 20 * T, (T - 3) ** 2, 3 * np.sin(0.9 * T)])

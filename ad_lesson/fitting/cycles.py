@@ -110,9 +110,8 @@ class Track(NamedTuple):
         )
         clearness = abs(first - last) / np.hypot(u, v)  # in standard errors
         clearest = clearness.argmax()
-        if not clearness[clearest] > 5 + 40 / len(
-            self.times
-        ):  # few blocks say little about the noise
+        # Ask for more when the blocks are few, since they say little about the noise.
+        if not clearness[clearest] > 5 + 40 / len(self.times):
             return None
         precise = max(abs(first - last)[clearest] / 30, u[clearest], v[clearest])
         start, end = first[np.argmax(u <= precise)], last[np.argmax(v <= precise)]

@@ -8,9 +8,10 @@ from ..checks import Floats
 def standard_errors(triangle: Floats, residuals: Floats) -> Floats:
     """For independent noise. Infinite for a parameter that the data leave free."""
     samples, count = len(residuals), len(triangle)
-    if samples == count:
-        return np.full(count, np.inf)  # the fit passes through every sample, and hides the noise
     units = np.linalg.norm(triangle, axis=0)
+    # With no sample to spare, the fit passes through them all, and hides the noise.
+    if samples == count or not (np.isfinite(units) & (units > 0)).all():
+        return np.full(count, np.inf)
     _, singular, directions = np.linalg.svd(triangle / units)
     fixed = singular > 1e-13
     spreads = np.linalg.norm(directions[fixed].T / singular[fixed], axis=1) / units

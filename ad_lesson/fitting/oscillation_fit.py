@@ -88,7 +88,7 @@ def fit_oscillation(t: ArrayLike, y: ArrayLike) -> OscillationFit:
     size = np.abs(values - middle).max()
     record = Samples.of(times / span, (values[order] - middle) / size)
 
-    swing = find_swing(record)
+    swing = find_swing(record.trimmed())
     rows = record.between(swing.start, swing.end)
     origin = record.t[rows[0]]
     parameters, errors, independent = _last_fit(swing, record.t[rows], record.y[rows])
@@ -138,9 +138,9 @@ def _last_fit(swing: Swing, times: Floats, y: Floats) -> tuple[Floats, Floats, b
     start[0] += min(omega * width, 0.5) ** 2 / 24
     others, harmonic = swing.extras.fit(t, y, start, t), swing.extras.harmonic or 1
     fit = refine(t, y - others, start)
-    if fit.failure:
-        raise ValueError("The fit did not settle. Cut the record to the part that swings freely.")
     errors, independent = _honest_errors(fit, swing)
+    if fit.failure or not np.isfinite(errors).all():
+        raise ValueError("The fit did not settle. Cut the record to the part that swings freely.")
     if harmonic == 1:
         return fit.parameters, errors, independent and not any(swing.extras)
     fundamental = swing.extras.fundamental(t, y, fit.parameters)

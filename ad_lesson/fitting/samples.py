@@ -17,14 +17,19 @@ Flags = NDArray[np.bool_]
 class Samples(NamedTuple):
     t: Floats
     y: Floats  # with each glitch smoothed over
-    sound: Flags  # neither a glitch nor clipped
+    sound: Flags  # not a glitch, not clipped, and not at a stray time
     group: int = 1  # how many of the user's samples each of these is the mean of
 
     @classmethod
     def of(cls, t: Floats, y: Floats) -> "Samples":
         glitches = _glitches(y)
         y = np.where(glitches, (np.roll(y, 1) + np.roll(y, -1)) / 2, y)
-        return cls(t, y, ~glitches & ~_clipped(y))
+        return cls(t, y, ~glitches & ~_clipped(y) & ~_strays(t))
+
+    def trimmed(self) -> "Samples":
+        """From the first sound sample to the last."""
+        rows = slice(self.sound.argmax(), len(self.t) - self.sound[::-1].argmax())
+        return Samples(self.t[rows], self.y[rows], self.sound[rows])
 
     def between(self, start: float, end: float) -> NDArray[np.intp]:
         return np.flatnonzero(self.sound & (self.t >= start) & (self.t <= end))
@@ -39,6 +44,12 @@ class Samples(NamedTuple):
         is_brief = t[:, -1] - t[:, 0] < period / 4  # a mean across a gap would mean nothing
         t, y, sound = t[is_brief], y[is_brief], sound[is_brief]
         return Samples(t.mean(axis=1), y.mean(axis=1), np.min(sound, axis=1), group)
+
+
+def _strays(t: Floats) -> Flags:
+    """Times that lie far outside the bulk of the record, as a half-written line leaves behind."""
+    early, late = t[len(t) // 10], t[-1 - len(t) // 10]
+    return (np.abs(t - early) > 10 * (late - early)) & (late > early)
 
 
 def _glitches(y: Floats) -> Flags:

@@ -47,16 +47,16 @@ def rhythms(t: Floats, y: Floats, sampling: Sampling) -> list[Rhythm]:
 
     In the whole record a hand can drown the swing, but some window holds the swing alone.
     """
-    cells = np.rint(t / sampling.step).astype(int)
+    cells = np.rint((t - t[0]) / sampling.step).astype(int)
     grids = np.stack([np.bincount(cells, weights) for weights in (None, y, y * y)], dtype=float)
     found: list[Rhythm] = []
     for level in range(8 if len(t) < 200_000 else 3):
         if level == 0 or len(t) >> level >= 16:
-            found += _window_peaks(grids, 2**level, sampling)
+            found += _window_peaks(grids, 2**level, t[0], sampling)
     return sorted(set(found), reverse=True)
 
 
-def _window_peaks(grids: Floats, parts: int, sampling: Sampling) -> Iterator[Rhythm]:
+def _window_peaks(grids: Floats, parts: int, t0: float, sampling: Sampling) -> Iterator[Rhythm]:
     width = grids.shape[1] // parts
     starts = np.linspace(0, grids.shape[1] - width, 2 * parts - 1).astype(int)
     counts, sums, squares = (sliding_window_view(grid, width)[starts] for grid in grids)
@@ -70,7 +70,7 @@ def _window_peaks(grids: Floats, parts: int, sampling: Sampling) -> Iterator[Rhy
 
     def best(score: Floats) -> tuple[float, Rhythm]:
         row, peak = np.unravel_index(np.argmax(score * is_peak), score.shape)
-        start, end = (starts[row] + np.array([-0.5, width - 0.5])) * sampling.step
+        start, end = t0 + (starts[row] + np.array([-0.5, width - 0.5])) * sampling.step
         return score[row, peak], Rhythm(power[row, peak], omegas[peak], start, end)
 
     # The highest peak of noise is about log(n) times its average.

@@ -77,11 +77,10 @@ def _seeds(samples: Samples, rhythm: Rhythm) -> Iterator[tuple[float, float, Run
         yield run.start, run.end, run
     yield rhythm.start, rhythm.end, None  # a faint or short swing has no steady run
     # Nor has one that dies within a few cycles. It begins at its largest peak.
-    rows = samples.between(rhythm.start, rhythm.end)
-    if len(rows) and (
-        heights := np.abs(samples.y[rows] - np.median(samples.y[rows]))
-    ).max() > 10 * np.median(heights):
-        yield samples.t[rows[heights.argmax()]], rhythm.end, None
+    if len(rows := samples.between(rhythm.start, rhythm.end)):
+        heights = np.abs(samples.y[rows] - np.median(samples.y[rows]))
+        if heights.max() > 10 * np.median(heights):
+            yield samples.t[rows[heights.argmax()]], rhythm.end, None
 
 
 def _grow(
