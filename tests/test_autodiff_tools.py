@@ -182,6 +182,7 @@ SMOOTH = [
     (lambda x: np.maximum(x, 0), -0.01),
     (lambda x: x[0] * np.log(x[1]) + np.sin(x[2] / 1e6), [1e-3, 2e-7, 3e6]),
     (lambda x: np.sum(np.sin(x) ** 2), rng.normal(size=5000)),
+    (lambda x: 3.0, 2),
     (network, NETWORK),
 ]
 
@@ -224,3 +225,9 @@ def test_a_check_that_cannot_tell_does_not_pass(f):
 def test_a_function_with_few_digits_is_judged_at_longer_steps(f):
     assert check_gradient(f, 1.3, jac=lambda x: 2 * x).passed
     assert repr(check_gradient(f, 1.3, jac=lambda x: 0)).startswith("✗")
+
+
+def test_an_input_with_little_or_no_effect_passes_and_a_pole_does_not():
+    assert check_gradient(lambda x: x[0] ** 2 + np.tanh(x[1]), [1, 16, 3]).passed
+    with np.errstate(divide="ignore"):
+        assert "not finite" in repr(check_gradient(lambda x: 1 / (x - 2), 2))

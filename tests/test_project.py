@@ -2,6 +2,8 @@
 
 import ast
 import doctest
+import inspect
+import operator
 import pkgutil
 import re
 import subprocess
@@ -9,14 +11,16 @@ import sys
 import tomllib
 from importlib import import_module
 from importlib.util import resolve_name
+from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from packaging.requirements import Requirement
 
 import ad_lesson
-from ad_lesson.autodiff.linear import ARRAY_RULES
-from ad_lesson.autodiff.slopes import SLOPES
+from ad_lesson.autodiff.dispatch import RULES
+from ad_lesson.autodiff.rules.flat import FLAT, NONZERO
 from tools.lessons import LESSONS, ROOT, cells_of
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -127,6 +131,38 @@ def test_links_and_examples_in_the_docs(page):
     assert doctest.DocTestRunner().run(examples).failed == 0
 
 
-def test_the_reference_lists_every_public_name_and_rule():
-    words = set(re.findall(r"\w+", " ".join(page.read_text("utf-8") for page in PAGES)))
-    assert {*ad_lesson.__all__, *(rule.__name__ for rule in [*SLOPES, *ARRAY_RULES])} <= words
+def words_of(page):
+    return set(re.findall(r"\w+", (ROOT / "docs" / page).read_text("utf-8")))
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "",
+        ".data",
+        ".exercises",
+        ".figures",
+        ".oscillation",
+        ".simplex",
+        ".sphere",
+        ".tables",
+        ".tuples",
+    ],
+)
+def test_the_reference_lists_every_public_name(module):
+    module = import_module(f"ad_lesson{module}")
+    own = [
+        name
+        for name, thing in vars(module).items()
+        if isinstance(thing, Path)
+        or (inspect.isfunction(thing) or inspect.isclass(thing))
+        and thing.__module__.startswith(module.__name__)
+    ]
+    public = {name for name in getattr(module, "__all__", own) if not name.startswith("_")}
+    assert public and public - words_of("reference.md") == set()
+
+
+def test_the_docs_list_every_derivative_rule():
+    with_slopes = set(RULES) - {*FLAT, *NONZERO, np.equal, np.not_equal, operator.getitem}
+    names = {getattr(rule, "__name__", rule).split(".")[-1] for rule in with_slopes}
+    assert names - words_of("derivatives.md") == set()

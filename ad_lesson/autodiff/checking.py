@@ -48,6 +48,8 @@ def check_gradient(
     if [part.shape for part in parts] != [part.shape for part in call.inputs]:
         raise ValueError("jac must return one derivative for each entry of x, in the same shape.")
     claimed = join(parts)
+    if not np.isfinite(np.append(claimed, call.of_vector(point.copy()))).all():
+        return GradientCheck(False, "? f or its gradient is not finite here. Try another point.")
     signs = np.random.default_rng(0).choice([-1.0, 1.0], len(point))
 
     def search(entries: Floats) -> GradientCheck | None:
@@ -60,7 +62,8 @@ def check_gradient(
                 lambda h, along=direction: call.of_vector(point + h * along),  # type: ignore[misc]
                 sizes=np.abs(point[group]),
             )
-            is_clear = found.error <= 5e-3 * found.steepest
+            scale = max(found.steepest, 1e-6 * np.abs(claimed).max(initial=0))
+            is_clear = found.error <= 5e-3 * scale or claim == found.steepest == 0
             if is_clear and abs(claim - found.slope) <= 4 * found.error + 1e-7 * abs(claim):
                 continue
             if len(group) > 1:
@@ -72,7 +75,7 @@ def check_gradient(
                 return GradientCheck(
                     False,
                     f"? Finite differences cannot find the slope{place}: f is too noisy there, "
-                    "or jumps, or is not finite. Try another point.",
+                    "or jumps. Try another point.",
                 )
             return GradientCheck(
                 False,

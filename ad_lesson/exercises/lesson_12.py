@@ -16,6 +16,11 @@ def unsafe_shares(table: Floats, shift: float = 0) -> Floats:
     return np.exp(table - shift) / np.exp(table - shift).sum(axis=1, keepdims=True)
 
 
+def without_keepdims(table: Floats) -> Floats:
+    powers = np.exp(table - table.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1)
+
+
 def wanted(s: Floats, label: int) -> Floats:
     return np.eye(len(s))[label]
 
@@ -49,6 +54,11 @@ EXERCISES = {
             Mistake(
                 lambda table: shares(table, axis=0),
                 "Each column sums to 1. It is the rows that should: use axis=1.",
+            ),
+            Mistake(
+                without_keepdims,
+                "Each column is divided by the total of a row. Give .sum keepdims=True, so that "
+                "the totals stand in a column.",
             ),
             Mistake(
                 unsafe_shares,
@@ -99,7 +109,7 @@ EXERCISES = {
         mistakes=[
             Mistake(
                 lambda inputs, G: G.T @ inputs,
-                "The rows and columns are swapped. Like W, the result has a row for each input.",
+                "The rows and columns are swapped. The result has a row for each column of inputs.",
             ),
             Mistake(
                 lambda inputs, G: inputs.T @ G / len(G),

@@ -9,7 +9,7 @@ from .controls import count_slider, slider
 from .lesson_11 import picture, signed_colours
 from .lesson_12 import Labels
 from .live import Alert, LiveFigure
-from .style import VALUE, WRONG, panels
+from .style import DATA, TRUTH, VALUE, panels
 
 Reader = Callable[[Floats], Floats]  # from rows of pixels to rows of ten probabilities
 
@@ -54,11 +54,11 @@ def fool_the_network(
             image.set_data(values.reshape(8, 8))
         chances = read(nudged)[0]
         for k, bar in enumerate(bars):
-            bar.set(height=chances[k], color=VALUE if k == digit else WRONG)
+            bar.set(height=chances[k], color=TRUTH if k == digit else DATA)
         caption = (
             f"This {digit}, nudged by {size:.2f}, is read as {chances.argmax()} "
             f"({chances.max():.0%} sure).\n"
-            "In the gradient, more ink on blue raises the loss, and so does less ink on orange."
+            "More ink on blue raises the loss, as does less on orange. The true digit is in black."
         )
         return caption if chances.argmax() == digit else Alert(caption)
 

@@ -214,7 +214,7 @@ def swing_up(
         if step < steps:
             return state
         if abs(angle - target) < 0.5 and abs(speed) < 0.5:
-            return f"{state}\nIt has arrived at the target, and is at rest."
+            return f"{state}\nIt has arrived at the target, with no speed left."
         return Alert(f"{state}\nThe plan has missed: it was to end at {target}°, at rest.")
 
     target = count_slider("target (°)", targets[-1], targets[0], targets[-1])

@@ -48,7 +48,8 @@ def _with_verdict(result: str, swing: Swing, fit: CurveFit, sine: CurveFit) -> s
             "Try a later START, or another LAW."
         )
     return (
-        f"{result}\nA close fit. The residuals have a pattern, so the error bar may be too small."
+        f"{result}\nThe residuals have a pattern, so do not trust the error bar. "
+        "Change SECONDS or START, and see how far L moves."
     )
 
 

@@ -12,6 +12,7 @@ FORMULAS = [
     "sum(k * x**k for k in range(4))",
     "np.sum(np.sin(np.arange(3) * x))",
     "np.exp(np.sin(x * x)) / (2 + 3 * x)",
+    "np.where(x > 1, x * x, x)",
     "7",
     "x",
 ]

@@ -160,7 +160,7 @@ def test_a_whole_record_escapes_by_turning_up_the_friction_and_takes_more_work()
     t, y, tried = lab["t"], lab["y"], []
 
     def watched(p, t):
-        if isinstance(p, np.ndarray):  # a trial step, and not a pass for the Jacobian
+        if type(p) is np.ndarray:  # a trial step, and not a pass for the Jacobian
             tried.append((p[1], len(t)))
         return lab["model"](p, t)
 
@@ -244,7 +244,7 @@ def test_a_real_swing_from_94_degrees_takes_only_its_name(outside_data):
     _, _, simulation, sine = numbers(figure)
     assert simulation < 0.3
     assert sine == pytest.approx(3.3, abs=0.1)
-    assert "A close fit" in repr(figure)
+    assert "do not trust the error bar" in repr(figure)
     # By its zero crossings, this pendulum's narrow swings take 1.03 s.
     assert 2 * np.pi * np.sqrt(fit.parameters[0] / 9.81) == pytest.approx(1.03, abs=0.005)
     for law in "air", "dry":
