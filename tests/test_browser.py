@@ -33,14 +33,15 @@ def press(figure, key):
     expect(layer).not_to_have_attribute("src", before)
 
 
-def test_it_opens_at_the_first_lesson_behind_a_token_and_shows_pictures_unrun(lab):
+def test_it_opens_at_the_first_lesson_behind_a_token_and_unrun(lab):
     assert lab.url.startswith(("http://localhost:", "http://127.0.0.1:"))
     with lab.open(None) as page:
         assert (
             page.evaluate("jupyterapp.shell.currentWidget.title.label")
             == LESSONS["00_start_here"].name
         )
-        expect(page.locator(".jp-RenderedImage img")).to_be_visible()
+        expect(page.locator(".jp-CodeCell").first).to_be_visible()
+        expect(page.locator(".jp-OutputArea-output")).to_have_count(0)
     stranger = lab.browser.new_context()
     assert stranger.request.get(f"{lab.url}api/contents").status == 403
 
