@@ -52,6 +52,7 @@ def test_formulas(tmp_path):
     assert soup.math.get_text() == "a<b"
     assert [code.get_text() for code in soup.select("code")] == ["$c$", r"\nonsense{<i>}"]
     assert soup.select("math[display=block] mtable mfrac") and soup.select(".output msqrt")
+    assert page_of(tmp_path, new_markdown_cell("<div>$a<b$</div>")).div.math.get_text() == "a<b"
 
 
 def test_nothing_runs_or_fetches_and_text_stays_text(tmp_path):

@@ -17,6 +17,7 @@ from .notebooks import Json, text_of
 STYLES = {"background-color", "border-left", "color", "font-style", "font-weight", "text-align"}
 STYLES |= {"margin", "padding", "white-space"}
 FORMULA = re.compile(r'<span class="tex-(inline|block)">([^<]*)</span>')
+DOLLARS = re.compile(r"(?<!\\)(\$\$?)([^$]+)\1")
 PICTURE = re.compile(r"image/(png|jpeg|gif|webp|svg\+xml)")
 
 
@@ -40,6 +41,12 @@ class _Renderer(IPythonRenderer):
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
+
+    def block_html(self, source: str) -> str:
+        """JupyterLab finds formulas inside HTML too."""
+        return DOLLARS.sub(
+            lambda tex: (self.block_math if tex[1] == "$$" else self.inline_math)(tex[2]), source
+        )
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
         return f'<img src="{html.escape(url)}" alt="{html.escape(nh3.clean(text, tags=set()))}">'
