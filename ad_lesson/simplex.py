@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .checks import Floats, finite_vector, positive_number
+from .checks import Floats, finite_vector, positive_number, real_array, weight_array
 
 
 def optimality_gap(weights: ArrayLike, weight_gradient: ArrayLike) -> float:
@@ -12,8 +12,15 @@ def optimality_gap(weights: ArrayLike, weight_gradient: ArrayLike) -> float:
     It is 0 exactly where no feasible direction descends. For a convex loss, the best loss is
     no further below the present one than this.
     """
-    g = np.asarray(weight_gradient)
-    return float(np.dot(weights, g - g.min()))
+    x, g = real_array(weights, "weights"), real_array(weight_gradient, "weight_gradient")
+    if x.ndim != 1 or x.size == 0 or g.shape != x.shape:
+        raise ValueError(
+            "weights and weight_gradient must be flat lists with one entry for each weight, "
+            f"but have shapes {x.shape} and {g.shape}."
+        )
+    if x.min() < 0 or not x.any():
+        weight_array(x, "weights")  # raises the error that names the entry
+    return float(x @ (g - g.min()))
 
 
 def project(point: ArrayLike, total: float = 1.0) -> Floats:

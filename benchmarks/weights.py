@@ -64,6 +64,9 @@ def by_pymanopt(X: Any, y: Any, tolerance: float) -> Any:
     return optimizer.run(problem, initial_point=np.full(n, n**-0.5)).point ** 2
 
 
+PEERS = {"SLSQP": by_slsqp, "Clarabel": by_clarabel, "pymanopt": by_pymanopt}
+
+
 def problem(kind: str, n: int) -> tuple[Any, Any]:
     rng = np.random.default_rng(n)
     X = rng.normal(size=(n // 2 if kind == "wide" else 3 * n, n))
@@ -73,7 +76,7 @@ def problem(kind: str, n: int) -> tuple[Any, Any]:
     return X, X @ rng.dirichlet(np.full(n, 0.3)) + 0.05 * rng.normal(size=len(X))
 
 
-def compare(kind: str, n: int, quick: bool) -> None:
+def compare(name: str, kind: str, n: int, quick: bool) -> None:
     X, y = problem(kind, n)
 
     def loss(x: Any) -> float:
@@ -89,30 +92,62 @@ def compare(kind: str, n: int, quick: bool) -> None:
     contenders = {"ours": lambda: fit_weights(X, y).x, "general": general}
     assert all(loss(solve()) <= allowed for solve in contenders.values())
     contenders["nnls"] = partial(best_by_nnls, X, y)
-    for peer in by_slsqp, by_clarabel, by_pymanopt:  # each at the loosest setting that is accurate
+    for peer_name, peer in PEERS.items():  # each at the loosest setting that is accurate
         for tolerance in TOLERANCES:
             if loss(peer(X, y, tolerance)) <= allowed:
-                contenders[peer.__name__] = partial(peer, X, y, tolerance)
+                contenders[peer_name] = partial(peer, X, y, tolerance)
                 break
     times = race(contenders, quick)
-    peers = [ratio(times, peer) for peer in ("by_slsqp", "by_clarabel", "by_pymanopt", "nnls")]
-    row(kind, f"{len(X)} × {n}", duration(times["ours"]), *peers, duration(times["general"]))
+    quickest = min(PEERS, key=lambda peer_name: times.get(peer_name, np.inf))
+    row(
+        f"{name}, {len(X):,} × {n:,}",
+        duration(times["ours"]),
+        f"{ratio(times, quickest)} ({quickest})",
+        ratio(times, "nnls"),
+        duration(times["general"]),
+    )
+
+
+def compare_mixtures(count: int, parts: int, rows: int, quick: bool) -> None:
+    rng = np.random.default_rng(0)
+    X = rng.random((rows, parts))
+    Y = X @ rng.dirichlet(np.full(parts, 0.5), count).T + 0.02 * rng.normal(size=(rows, count))
+
+    def by_loop() -> Any:
+        """The quickest way to use nnls here: one heavy row holds the sum, for every target."""
+        heavy = np.vstack([X, np.full(parts, 1e5)])
+        targets = np.column_stack([Y.T, np.full(count, 1e5)])
+        return X @ np.transpose([optimize.nnls(heavy, target)[0] for target in targets])
+
+    contenders = {"ours": lambda: X @ fit_weights(X, Y).x, "nnls": by_loop}
+    assert_agree(contenders, 1e-6)
+    times = race(contenders, quick)
+    name = f"{count:,} mixtures of {parts} parts, {rows} rows"
+    row(name, duration(times["ours"]), ratio(times, "nnls"))
+
+
+def time_distance(n: int, quick: bool) -> None:
+    def distance(x: Any, point: Any) -> Any:
+        return np.sum((x - point) ** 2)
+
+    point, corner = np.random.default_rng(0).normal(1, 1, n) / n, np.eye(1, n)[0]
+    ours = {"ours": lambda: minimize_on_simplex(distance, corner, args=(point,)).x}
+    assert_agree({**ours, "projection": partial(simplex.project, point)}, 1e-6)
+    row(f"{n:,}", duration(race(ours, quick)["ours"]))
 
 
 def run(quick: bool) -> None:
     warnings.filterwarnings("ignore", module="cvxpy|pymanopt")
-    headings = "SLSQP", "Clarabel", "pymanopt", "nnls", "minimize_on_simplex"
-    table("Weights", "Problem", "Size", "fit_weights", *headings)
-    for n in (40, 100) if quick else (40, 100, 300, 1000):
-        for kind in "well", "ill", "wide":
-            compare(kind, n, quick)
+    headings = "fit_weights", "Quickest general solver", "nnls", "minimize_on_simplex"
+    table("Least squares on the simplex", "Columns of X", *headings)
+    for name, kind in ("Independent", "well"), ("Correlated", "ill"), ("More than rows", "wide"):
+        for n in (100,) if quick else (100, 1000):
+            compare(name, kind, n, quick)
 
-    table("A cheap loss", "n", "minimize_on_simplex, with no jac")
-    for n in (10, 10_000) if quick else (10, 10_000, 100_000, 1_000_000):
-        z = np.random.default_rng(0).normal(1, 1, n) / n
+    table("Many targets at once", "Problem", "fit_weights", "A loop over nnls")
+    for count, parts, rows in (5000, 5, 30), (5000, 5, 3), (500, 40, 200):
+        compare_mixtures(count, parts, rows, quick)
 
-        def solve(z: Any = z) -> Any:
-            return minimize_on_simplex(lambda x: np.sum((x - z) ** 2), np.eye(1, len(z))[0]).x
-
-        assert_agree({"ours": solve, "projection": partial(simplex.project, z)}, 1e-3)
-        row(f"{n:,}", duration(race({"ours": solve}, quick)["ours"]))
+    table("The distance to a point, with no jac", "Weights", "minimize_on_simplex")
+    for n in (10, 10_000) if quick else (10, 10_000, 1_000_000):
+        time_distance(n, quick)

@@ -61,6 +61,7 @@ def test_small_whole_number_problems_with_many_ties(m, n, total, seed):
     X, y = rng.integers(-2, 3, (m, n)), rng.integers(-2, 3, m)
     result = fit_weights(X.tolist(), y.tolist(), total=total)
     assert result.success
+    assert fit_weights(X, rng.integers(-2, 3, (m, 20)) / 2).success
     assert result.fun == pytest.approx(np.mean((X @ best_by_nnls(X, y, total) - y) ** 2), abs=1e-9)
 
 
@@ -172,6 +173,22 @@ def test_the_callback_sees_every_step():
     seen = []
     result = minimize_on_simplex(bowl, [1, 0, 0], callback=seen.append)
     assert [progress.nit for progress in seen] == list(range(1, result.nit + 1))
+
+
+def test_args_reach_fun_and_jac_as_in_scipy():
+    def distance(x, point, scale=1):
+        return scale * np.sum((x - point) ** 2)
+
+    def jac(x, point, scale=1):
+        return 2 * scale * (x - point)
+
+    point = np.array([0.8, -0.6, 0.2])
+    for result, loss in [
+        (minimize_on_simplex(distance, [1, 0, 0], (point, 10)), 3.6),
+        (minimize_on_simplex(distance, [1, 0, 0], args=(point, 10), jac=jac), 3.6),
+        (minimize_on_simplex(distance, [1, 0, 0], args=point, jac=jac), 0.36),
+    ]:
+        assert_allclose([*result.x, result.fun], [0.8, 0, 0.2, loss])
 
 
 def test_pandas_names_label_the_weights():

@@ -1,29 +1,44 @@
 """Newton steps, for a valley so narrow that the steps on the sphere only creep along it.
 
-Each measures the curvature among the shares that matter, and solves that quadratic model exactly.
+Each minimises a quadratic model of the loss exactly, over the shares that matter most.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ..checks import Floats
-from .active_set import Indices, shortest_mixes
+from .active_set import Indices, by_normal_equations, by_qr
 from .loss import Loss, Point
+from .sensitivity import natural_scales, normalised
+from .success import lower_quartile
 
-MOST_SHARES = 1000  # bounds the table of second derivatives, so that memory stays O(n)
+MOST_SHARES = 1000  # bounds the size of the Hessian, so that memory stays O(n)
+
+
+class Hessian(NamedTuple):
+    """Completing the square turns a quadratic model into a least-squares problem."""
+
+    chosen: Indices  # the shares that may move
+    columns: Floats  # the Hessian is columns @ columns.T
+    inverse: Floats  # the inverse of columns.T
+    is_constant: bool
 
 
 def newton_steps(loss: Loss, here: Point) -> Iterator[Point]:
-    while here.is_usable and here.gap > 0:
-        matters = here.shares + np.maximum(-here.slopes, 0) / here.gap / len(here.shares)
-        chosen = np.argsort(-matters)[:MOST_SHARES]
-        if here.shares[chosen].sum() < 0.99 or (target := _model_best(loss, here, chosen)) is None:
+    hessian = None
+    while here.is_finite and here.gap > 0:
+        scales = natural_scales(loss, here)
+        is_refining = hessian is not None and hessian.is_constant
+        if not is_refining:
+            hessian = _measure_hessian(loss, here, scales)
+        if hessian is None:
             return
+        target = _minimum_of_model(here, hessian, carefully=is_refining or len(scales) <= 50)
         for length in 0.5 ** np.arange(20):
             there = loss.at((1 - length) * here.shares + length * target)
-            fell = there.is_usable and there.value < here.value
-            if fell or (loss.is_no_worse(there, here) and there.gap < here.gap / 2):
+            if there.is_finite and loss.fall(here, there) > 0:
                 break
         else:
             return
@@ -31,42 +46,52 @@ def newton_steps(loss: Loss, here: Point) -> Iterator[Point]:
         yield here
 
 
-def _model_best(loss: Loss, here: Point, chosen: Indices) -> Floats | None:
-    """The best shares according to the quadratic model, when only the chosen ones may move."""
+def _minimum_of_model(here: Point, hessian: Hessian, carefully: bool) -> Floats:
+    chosen, columns = hessian.chosen, hessian.columns
     mass = here.shares[chosen].sum()
-    mix = here.shares[chosen] / mass
-    # Long probes drown the rounding, but only a quadratic loss allows them.
-    reach = 0.5 if _is_quadratic(loss, here) else 1e-7
-
-    def towards_corners(point: Point) -> Floats:
-        return mass * (point.slopes[chosen] - mix @ point.slopes[chosen])
-
-    def probe(corner: np.intp) -> Floats:
-        shares = here.shares.copy()
-        shares[chosen] *= 1 - reach
-        shares[corner] += reach * mass
-        return towards_corners(loss.at(shares))
-
-    slopes = towards_corners(here)
-    table = (np.array([probe(corner) for corner in chosen]) - slopes) / reach
-    if not np.isfinite(table).all():
-        return None
-    units = np.sqrt(np.abs(table.diagonal()) + 1e-9 * here.gap)
-    bends, axes = np.linalg.eigh((table + table.T) / 2 / units / units[:, None])
-    roots = np.sqrt(np.maximum(np.abs(bends), 1e-15))
-    # Completing the square turns the model into a least-squares problem.
-    rows = units[:, None] * axes * roots
-    *_, (best, _) = shortest_mixes(rows - mix @ rows + (slopes / units) @ axes / roots)
+    mix, slopes = here.shares[chosen] / mass, here.slopes[chosen]
+    goal = mix @ columns - (slopes - slopes[0]) @ hessian.inverse / mass
+    best, _ = by_normal_equations(columns, goal, mix)
     target = here.shares.copy()
-    target[chosen] = mass * best
+    target[chosen] = mass * (by_qr(columns, goal, best)[0] if carefully else best)
     return target
 
 
-def _is_quadratic(loss: Loss, here: Point) -> bool:
-    """The trapezium rule is exact for a quadratic, however long the step."""
-    shares = here.shares / 2
-    shares[shares.argmin()] += 0.5
-    far = loss.at(shares)
-    rise = far.value - here.value
-    predicted = (here.slopes + far.slopes) @ (far.shares - here.shares) / 2
-    return bool(abs(rise - predicted) < 1e-6 * abs(rise))
+def _measure_hessian(loss: Loss, here: Point, scales: Floats) -> Hessian | None:
+    """By differences of the gradient. None if that fails, or if too many shares are in use."""
+    downhill = np.maximum(-here.slopes, 0) * scales
+    importance = here.shares / scales + downhill / (downhill.max() or 1) / len(scales)
+    importance[here.shares.argmax()] = np.inf
+    chosen = np.argsort(-importance)[:MOST_SHARES]
+    if here.shares[chosen].sum() < 0.99:
+        return None
+    # Long differences drown the rounding errors, but only a quadratic loss allows them.
+    is_quadratic = _is_quadratic(loss, here, scales)
+
+    def change_towards(corner: np.intp) -> Floats:
+        length = (0.5 if is_quadratic else 1e-7) * scales[corner]
+        shares = (1 - length) * here.shares
+        shares[corner] += length
+        return (loss.at(shares).slopes - here.slopes)[chosen] / length
+
+    # The first share is the largest. It is 1 less the others, so measure everything from it.
+    matrix = np.array([change_towards(corner) for corner in chosen])
+    matrix -= matrix[0]
+    matrix -= matrix[:, :1]
+    units = np.sqrt(np.abs(matrix.diagonal()) + 1e-9 * np.abs(here.slopes[chosen]))
+    units[units == 0] = lower_quartile(units)
+    matrix = (matrix + matrix.T) / 2 / units / units[:, None]
+    if not np.isfinite(matrix).all():
+        return None
+    eigenvalues, axes = np.linalg.eigh(matrix[1:, 1:])
+    roots = np.sqrt(np.maximum(np.abs(eigenvalues), 1e-15))
+    axes = np.insert(axes, 0, 0, axis=0)
+    columns, inverse = units[:, None] * axes * roots, axes / roots / units[:, None]
+    return Hessian(chosen, columns, inverse, is_quadratic and len(chosen) == len(scales))
+
+
+def _is_quadratic(loss: Loss, here: Point, scales: Floats) -> bool:
+    """Along a line, the slopes of a quadratic change at a constant rate."""
+    line = normalised(here.shares + scales * np.linspace(0, 1, len(scales)) ** 2) - here.shares
+    middle, end = (loss.at(here.shares + t * line).slopes - here.slopes for t in (0.5, 1))
+    return bool(np.abs(end - 2 * middle) @ scales < 1e-7 * np.abs(end) @ scales)

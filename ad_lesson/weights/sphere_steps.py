@@ -4,62 +4,67 @@ There are no angles, so no share comes before another. Time and memory per step 
 """
 
 from collections.abc import Iterator
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from ..checks import Floats
-from .curvature import Curvature
+from .lbfgs import InverseHessian
 from .loss import Loss, Point
+from .sensitivity import stiffness
 
-SMALLEST_Y = 1e-15  # a coordinate at exactly 0 would have no gradient, and could never grow
+SMALLEST_Y = 1e-30  # a coordinate at exactly 0 would have no gradient, and could never grow
 
 
-class Place(NamedTuple):
+class OnSphere(NamedTuple):
     y: Floats
-    gradient: Floats  # by y
+    gradient: Floats  # with respect to y
     point: Point
 
 
 def sphere_steps(loss: Loss, start: Point) -> Iterator[Point]:
     """Ever better points, until no step downhill can be found."""
-    here = _place(loss, np.sqrt(start.shares))
+    here = _evaluate(loss, np.sqrt(start.shares))
     n = len(here.y)
-    memory = Curvature(n, capacity=min(max(50_000 // n, 8), 100))
-    bend = np.full(n, here.point.gap)
-    while here.point.is_usable:
-        # The curvature by y has two sources: the loss bends, and so does the square.
-        guess = 4 * bend * here.point.shares + 2 * np.abs(here.point.slopes)
-        there = _line_search(loss, here, -memory.divide(here.gradient, guess))
+    inverse_hessian = InverseHessian(n, capacity=min(max(50_000 // n, 8), 100))
+    curvature, power, steps = np.full(n, here.point.gap), 0, 0
+    stiff = stiffness(loss, here.point)
+    while here.point.is_finite:
+        # The second derivative with respect to y has two terms: the loss curves, and so does y².
+        diagonal = 4 * curvature * here.point.shares + 2 * np.abs(here.point.slopes)
+        there = _line_search(loss, here, -inverse_hessian.times(here.gradient, diagonal))
         if there is not None:
-            memory.remember(there.y - here.y, there.gradient - here.gradient)
-            bend = _estimate_bend(here.point, there.point, bend)
-            here = there
+            inverse_hessian.remember(there.y - here.y, there.gradient - here.gradient)
+            powers = (0, 1, 2) if steps < 4 or steps % 4 == 0 else (power,)  # it seldom changes
+            curvature, power = _estimate_curvature(
+                here.point, there.point, curvature, stiff, powers
+            )
+            here, steps = there, steps + 1
             yield here.point
-        elif memory.count:
-            memory.forget()
+        elif inverse_hessian.count:
+            inverse_hessian.forget()
         else:
             return
 
 
-def _place(loss: Loss, y: Floats) -> Place:
-    y = np.copysign(np.maximum(np.abs(y) / np.linalg.norm(y), SMALLEST_Y), y)
+def _evaluate(loss: Loss, y: Floats) -> OnSphere:
+    y = np.copysign(np.maximum(np.abs(y) / sqrt(y @ y), SMALLEST_Y), y)
     point = loss.at(y * y)
-    return Place(y, 2 * y * point.slopes, point)
+    return OnSphere(y, 2 * y * point.slopes, point)
 
 
-def _line_search(loss: Loss, here: Place, direction: Floats) -> Place | None:
+def _line_search(loss: Loss, here: OnSphere, direction: Floats) -> OnSphere | None:
     """Lengthen the step while the ground stays steep, and shorten it while it overshoots."""
-    first_slope = direction @ here.gradient
+    first_slope = float(direction @ here.gradient)
     if not first_slope < 0:
         return None
-    length, found, overshot = min(1, 1 / np.linalg.norm(direction)), None, False
+    length, found, overshot = 1 / max(1, sqrt(direction @ direction)), None, False
     for _ in range(30):
-        there = _place(loss, here.y + length * direction)
-        slope = direction @ there.gradient
-        fell = there.point.value < here.point.value + 1e-4 * length * first_slope
-        levelled = loss.is_no_worse(there.point, here.point) and abs(slope) < -0.9 * first_slope
-        if there.point.is_usable and (fell or levelled):
+        there = _evaluate(loss, here.y + length * direction)
+        slope = float(direction @ there.gradient)
+        fall = loss.fall(here.point, there.point)
+        if there.point.is_finite and fall > -1e-4 * length * first_slope:
             found = there
             if overshot or slope > 0.9 * first_slope:
                 break
@@ -68,25 +73,31 @@ def _line_search(loss: Loss, here: Place, direction: Floats) -> Place | None:
             break
         else:
             overshot = True
-            length *= np.clip(first_slope / (first_slope - slope), 0.1, 0.5) if slope > 0 else 0.3
+            length *= min(0.5, max(0.1, first_slope / (first_slope - slope))) if slope > 0 else 0.3
     return found
 
 
-def _estimate_bend(old: Point, new: Point, bend: Floats) -> Floats:
-    """The loss's second derivative by each share, modelled as a constant over shareᵖ.
+def _estimate_curvature(
+    old: Point, new: Point, curvature: Floats, stiff: Floats, powers: tuple[int, ...]
+) -> tuple[Floats, int]:
+    """The second derivative with respect to each share, modelled as a constant over shareᵖ, and p.
 
     p is 0 for least squares, 1 for an entropy and 2 for a logarithm. The last step tells which.
     """
     step, change = new.shares - old.shares, new.slopes - old.slopes
     product = step @ change
     if not product > 0:
-        return bend
+        return curvature, powers[0]
+    change /= product  # keeps its square from overflowing
     middle = (old.shares + new.shares) / 2
-    free = middle / (middle + np.abs(new.slopes) / (2 * bend))  # near 0 for a share held at 0
+    free = middle / (middle + np.abs(new.slopes) / (2 * curvature))  # near 0 for a share held at 0
     fits = []
-    for power, scale in enumerate([np.ones(len(step)), middle, middle**2]):
+    for power in powers:
+        scale = (middle**power if power else 1) / stiff
         weight = scale * free
-        spread = weight @ (change - weight @ change / weight.sum()) ** 2
-        fits.append((spread * np.sum(step**2 / scale), spread, power))
-    _, spread, power = min(fits)
-    return spread / product / new.shares**power if spread > 0 else bend
+        variance = weight @ (change - weight @ change / weight.sum()) ** 2
+        fits.append((variance * (step @ (step / scale)), variance, power))
+    _, variance, power = min(fits)
+    if not variance > 0:
+        return curvature, power
+    return stiff * (variance * product) / (new.shares**power if power else 1), power

@@ -5,7 +5,7 @@ import numpy as np
 from ..checks import Floats
 
 
-class Curvature:
+class InverseHessian:
     def __init__(self, n: int, capacity: int) -> None:
         self.steps = np.zeros((capacity, n))
         self.changes = np.zeros((capacity, n))
@@ -31,10 +31,10 @@ class Curvature:
         self.count = 0
         self.inverse[:] = 0
 
-    def divide(self, gradient: Floats, guess: Floats) -> Floats:
-        """The gradient divided by the curvature. Where no step has told, that is `guess`."""
+    def times(self, gradient: Floats, diagonal: Floats) -> Floats:
+        """In directions that no step has explored, the Hessian is taken to be `diagonal`."""
         used = slice(self.count)
         steps, changes, inverse = self.steps[used], self.changes[used], self.inverse[used, used]
         known = inverse @ (steps @ gradient)
-        rest = (gradient - known @ changes) / guess
+        rest = (gradient - known @ changes) / diagonal
         return rest + (known * self.products[used] - changes @ rest) @ inverse @ steps
