@@ -28,6 +28,8 @@ def cases(n: int) -> Iterator[tuple[str, pd.DataFrame, Options, Options]]:
     yield "whole numbers", pd.DataFrame({"t": range(n), "y": rng.integers(1024, size=n)}), {}, {}
     yield "empty cells", gaps, {}, {}
     yield "NA, decimal commas", gaps, german | {"na_rep": "NA"}, german
+    yield "one column with NA", gaps[["y"]], {"na_rep": "NA"}, {}
+    yield "text", pd.DataFrame({"state": rng.choice(["Utah", "Iowa"], n), "y": y}), {}, {}
     yield "ISO dates", dates, {}, {"parse_dates": ["t"], "date_format": "ISO8601"}
     day_first = {"date_format": "%d/%m/%Y %H:%M"}
     yield "day-first dates", dates, day_first, day_first | {"parse_dates": ["t"]}

@@ -95,6 +95,25 @@ def test_every_way_of_saving_gives_the_same_table(read, text):
         ("Device,phone\nt (s),y (m)\n0.1,1.5", ["t (s)", "y (m)"], [0.1, 1.5]),
         ("# 1.5\t2.5\n0 10\n1 12\n2 11", ["column 1", "column 2"], [2, 11]),
         ("X,CH1,Start\nSequence,Volt,-2e-4\n0,1.5,\n1,2,", ["X", "CH1", "Start"], [1, 2, nan]),
+        (
+            "Source,WDI\n\nc,code,1990,1991,1992\nChad,TD,5,,2",
+            ["c", "code", "1990", "1991", "1992"],
+            ["Chad", "TD", 5, nan, 2],
+        ),
+        (
+            "1990,1991,1992\n1991,1992,1993",
+            ["column 1", "column 2", "column 3"],
+            [1991, 1992, 1993],
+        ),
+        ("t, y\n0.1 1.5", ["t", "y"], [0.1, 1.5]),
+        ("place a b\nFiji -56,3 3,04\nChad -8,9 8,13", ["place", "a", "b"], ["Chad", -8.9, 8.13]),
+        ("t\ty\n0\t-34\n2", ["t", "y"], [2, nan]),
+        ("rank,y\n#1,5\n#2,6", ["rank", "y"], ["#2", 6]),
+        (
+            "m,a,b\nDez 2023,1,2\nNov 2023,3,4\nOkt 2023,5,6\nSep 2023,7,8",
+            ["m", "a", "b"],
+            ["Sep 2023", 7, 8],
+        ),
         ("t,x,x\n1,2,3", ["t", "x", "x.1"], [1, 2, 3]),
         ("week,y\nWeek 11,1108\nWeek 12,1089", ["week", "y"], ["Week 12", 1089]),
         ('shop,y\nA,"£1,108"\nB,£936\nC,"£1,250"', ["shop", "y"], ["C", 1250]),
@@ -107,9 +126,48 @@ def test_the_names_are_found_by_their_place(read, text, names, last_row):
 
 def test_units_are_kept(read):
     assert read("t,y\n(ms),V\n1,2").attrs["units"] == {"t": "ms", "y": "V"}
-    table = read("t,mass,share\n1,3.5 kg,4%\n2,4 kg,5.5%")
-    assert table.attrs["units"] == {"mass": "kg", "share": "%"}
+    table = read("t,cost,share\n1,$3.50,4%\n2,$4,5.5%")
+    assert table.attrs["units"] == {"cost": "$", "share": "%"}
     assert_array_equal(table, [[1, 3.5, 4], [2, 4, 5.5]])
+
+
+@pytest.mark.parametrize("names", ["time,field", "Time,Field", "Time,pH", "t,U", "Zeit,x"])
+@pytest.mark.parametrize("units", ["s,mT", "seconds,furlongs", "ms,-"])
+def test_two_names_above_their_units_are_no_setting(read, names, units):
+    assert list(read(f"{names}\n{units}\n0,1.5\n1,2.5")) == names.split(",")
+
+
+def test_a_log_that_was_cut_off_keeps_its_two_columns(read):
+    assert_array_equal(read("t,y\n0,1\n1,2\n2"), [[0, 1], [1, 2], [2, nan]])
+    assert_array_equal(read("y\n0,5\n1,25\n2", decimal=","), [[0.5], [1.25], [2]])
+
+
+@pytest.mark.parametrize(
+    ("top", "row", "names"),
+    [
+        ("Ready\n", "{},{}", ["column 1", "column 2"]),
+        ("Ready\n", "t:{},y:{}", ["t", "y"]),
+        ("Rate: 50\n", "t: {}\ty: {}", ["t", "y"]),
+        ("", "10:15:02.120 -> t:{} y:{}", ["clock", "t", "y"]),
+        ("10:15:01.980 -> t,y\n", "10:15:02.120 -> {},{}", ["clock", "t", "y"]),
+        ("", "10:15:02.120 -> {} {}", ["clock", "column 2", "column 3"]),
+    ],
+)
+def test_a_serial_monitors_log(read, top, row, names):
+    rows = [[20 * i, 500 + i * i] for i in range(20)]
+    table = read(top + "\n".join(row.format(*each) for each in rows))
+    assert (list(table), table.iloc[:, -2:].to_numpy().tolist()) == (names, rows)
+
+
+def test_labels_that_change_places_are_not_read_by_position(read):
+    with pytest.raises(ValueError, match="Line 5 "):
+        read("x:1.5,y:2\n" * 4 + "y:2,x:1.5\nx:1.5,y:2")
+
+
+def test_an_oscilloscopes_settings_may_stand_beside_the_record(read):
+    settings = ["Record Length,20", "Sample Interval,0.5", "Source,CH1", *[","] * 17]
+    table = read("".join(f"{each},,{i / 2},{-i},\n" for i, each in enumerate(settings)))
+    assert_array_equal(table.select_dtypes("number"), [[i / 2, -i] for i in range(20)])
 
 
 def test_other_encodings_are_named_and_not_guessed(read):
@@ -122,7 +180,7 @@ def test_other_encodings_are_named_and_not_guessed(read):
     assert list(read(text).columns) == ["時間", "角速度"]
 
 
-@pytest.mark.parametrize("gap", ["", "..", "-", "#DIV/0!", "#N/A", "NA", "nan", "?"])
+@pytest.mark.parametrize("gap", ["", "..", "-", "#DIV/0!", "#N/A", "#NV", "NA", "nan", "?"])
 def test_a_row_with_gaps_is_a_row_wherever_it_stands(read, gap):
     table = read(f"country,gdp\nAruba,{gap}\nAndorra,{gap}\nChad,0.2\nPeru,0.3\n\nFiji,{gap}")
     assert table["country"].tolist() == ["Aruba", "Andorra", "Chad", "Peru", "Fiji"]
@@ -226,6 +284,8 @@ def test_each_choice_that_an_error_offers_gives_that_reading(read, text, last_ce
         (",0,1,2\n0,.5,.1,.2\n1,.3,.2,.9", ["column 1", "0", "1", "2"], 2),
         ("0,1,2\n.5,.1,.2\n.3,.2,.9", ["0", "1", "2"], 2),
         ("t,1,2\n0,.1,.2\n1,.2,.9", ["t", "1", "2"], 2),
+        ("Device,phone\n" + CLEAN, ["t", "y"], 3),
+        ("Pendulum, run 2\n" + CLEAN, ["t", "y"], 3),
         ("Sample rate,100\nDevice,phone\n" + CLEAN, ["t", "y"], 3),
         ("Device,phone\nRate,100\nname,y\na,1\nb,2", ["name", "y"], 2),
     ],
@@ -259,6 +319,7 @@ def test_a_table_without_names_keeps_its_first_row(read):
         ("t,y\n1,$2\n2,€3\n", 3, "€3"),
         ("t x y\n1 2 3\n4 6\n7 8 9\n", 3, "too few"),
         ("day,y\n2024-02-28,1\n2024,2\n2024-03-01,3\n", 3, "'2024'"),
+        ("day,y\n2024-02-28,1\nnow,2\n2024-03-01,3\n", 3, "'now'"),
         ("a b\n1 2\n3 4 5\n6 7\n", 3, "more cells"),
         ("day,y\n2024-02-28,1\n2024-02-30,2\n2024-03-01,3\n", 3, "2024-02-30"),
         ("day,y\n13/01/2024,1\n14/01/2024,2\n01/15/2024,3\n", 4, "01/15/2024"),
@@ -305,13 +366,14 @@ def test_a_long_record_is_read_as_carefully_as_a_short_one(read, style):
             read(style(text + ending))
 
 
-def test_a_long_record_with_gaps_and_dates_takes_little_more_memory_than_pandas(tmp_path):
-    path, n = tmp_path / "long.csv", 50_000
+@pytest.mark.parametrize("dates", [["t"], []])
+def test_a_long_record_with_gaps_takes_little_more_memory_than_pandas(tmp_path, dates):
+    path, n = tmp_path / "long.csv", 100_000
     y = np.where(np.arange(n) % 100 == 7, nan, np.arange(n))
     table = pd.DataFrame({"t": pd.date_range("2024", periods=n, freq="s"), "y": y})
-    table.to_csv(path, index=False)
+    table[[*dates, "y"]].to_csv(path, index=False, na_rep="NA")
     peaks = []
-    for read in read_table, lambda path: pd.read_csv(path, parse_dates=["t"]):
+    for read in read_table, lambda path: pd.read_csv(path, parse_dates=dates):
         tracemalloc.start()
         assert_array_equal(read(path)["y"], y)
         peaks.append(tracemalloc.get_traced_memory()[1])

@@ -9,8 +9,10 @@ from .times import is_time
 Cell = str | float  # a float is a number already, and is never parsed again
 
 NA_WORDS = ["NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NaT", "NULL", "null", "None", "#N/A"]
-SHEET_ERROR = r"#N/A|#[A-Z/0]+[!?]"
-GAP = re.compile("|".join([r"[\W_]*", SHEET_ERROR, *map(re.escape, NA_WORDS)]), re.IGNORECASE)
+SHEET_ERROR = r"#N/?[ADV]\b|#[¡¿]?[A-Z/0]+[!?]"
+MISSING = re.compile("|".join([SHEET_ERROR, *map(re.escape, NA_WORDS)]))
+GAP = re.compile(rf"[\W_]*|{MISSING.pattern}", re.IGNORECASE)
+RULE = re.compile(r"[-_=*`~]{3,}$")  # a line drawn under the table
 MONEY = "$€£¥₹₩"
 
 
@@ -64,3 +66,18 @@ def decimal_mark(cells: Iterable[Cell]) -> str | None:
             if marks and re.search(r"[$£¥]\d+,", cell):  # these currencies take a decimal point
                 return "."
     return None
+
+
+def kind_of(cells: Iterable[Cell]) -> str:
+    """What at least half of the cells are, gaps aside: "numbers", "times" or "text"."""
+    filled = [cell for cell in cells if not is_gap(cell)]
+    if 2 * sum(map(is_number, filled)) >= len(filled):
+        months = all(re.fullmatch(r"(0[1-9]|1[0-2])\.(19|20)\d\d", str(cell)) for cell in filled)
+        return "times" if months and any(str(cell)[0] == "0" for cell in filled) else "numbers"
+    return "times" if 2 * sum(map(is_value, filled)) >= len(filled) else "text"
+
+
+def trimmed(row: list[Cell]) -> list[Cell]:
+    while row and row[-1] == "":
+        row.pop()
+    return row

@@ -1,18 +1,29 @@
 """`read_table`: check the file, find its table, and convert the columns."""
 
 import os
-import re
 from pathlib import Path
 
 import pandas as pd
 
-from .cells import is_word
+from .arduino import unwrap_log
+from .cells import RULE, is_word, trimmed
 from .columns import convert_columns
-from .files import read_body
 from .layout import Layout
+from .text import read_text
 from .times import date_orders
+from .workbook import check_size, read_sheet
 
-RULE = re.compile(r"[-_=*`~]{3,}")  # a line drawn under the table
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+SIGNATURES = {
+    b"PK\x03\x04": "a zip archive. Unpack it, or if it is a workbook, end its name in .xlsx",
+    b"\xd0\xcf\x11\xe0": "an old Office file. If it is a workbook, end its name in .xls",
+    b"\x1f\x8b": "a gzip archive. Unpack it",
+    b"MATLAB ": "a MATLAB file. Export the table as .csv",
+    b"\x89HDF": "an HDF5 file. Export the table as .csv",
+    b"\x93NUMPY": "a NumPy file. Open it with np.load",
+    b"%PDF": "a PDF. Copy the table into a spreadsheet",
+    b"<!DOCTYPE": "a web page. Download the raw file, not the page that shows it",
+}
 
 
 def read_table(
@@ -51,15 +62,22 @@ def read_numbered(
         raise ValueError(f"decimal must be '.' or ',', but is {decimal!r}.")
     if header_line is not None and (header_line < 0 or header_line % 1):
         raise ValueError(f"header_line is {header_line}. It counts from 1, and 0 means no names.")
-    body, layout, decimal = read_body(
-        Path(path).expanduser(), encoding, decimal, header_line, sheet
-    )
+    if not (path := Path(path).expanduser()).is_file():
+        raise FileNotFoundError(
+            f"There is no file {path.resolve()}. Put it beside the notebook, or give its full path."
+        )
+    check_size(path.stat().st_size)
+    if path.suffix.lower() in WORKBOOKS:
+        body, layout = read_sheet(path, sheet, header_line)
+    else:
+        body, layout, decimal = _read_text_file(path, encoding, decimal, header_line)
     body = _without_footnotes(body, layout)
-    if body.empty:
-        raise ValueError("There are no data below the column names.")
     names = _column_names(body, layout)
     columns = {name: body[position] for position, name in names.items()}
-    converted, units = convert_columns(columns, decimal, date_orders(dayfirst, yearfirst))
+    # An oscilloscope lists its settings beside the first rows, in columns with no names.
+    beside = [i for i in names if i not in layout.kinds and not layout.names]
+    texts = {names[i] for i in beside if any(map(is_word, body[i][:60].dropna()))}
+    converted, units = convert_columns(columns, texts, decimal, date_orders(dayfirst, yearfirst))
     table = pd.DataFrame(converted, index=body.index, copy=False)
     table.attrs = {
         "notes": layout.notes,
@@ -69,25 +87,43 @@ def read_numbered(
     return table
 
 
+def _read_text_file(
+    path: Path, encoding: str, decimal: str | None, header_line: int | None
+) -> tuple[pd.DataFrame, Layout, str | None]:
+    with path.open("rb") as file:
+        start = file.read(64).lstrip()
+    for signature, what in SIGNATURES.items():
+        if start.startswith(signature):
+            raise ValueError(f"{path.name} is {what}.")
+    try:
+        with path.open(encoding=encoding) as text:
+            log, labels = unwrap_log(text)
+            body, layout, decimal = read_text(log, decimal, header_line)
+    except UnicodeError:
+        raise ValueError(
+            f"{path.name} is not {encoding} text. Save it as 'CSV UTF-8', or name its encoding, "
+            "such as encoding='cp1252' (Western Windows), 'cp932' (Japanese Windows) or 'utf-16'."
+        ) from None
+    layout.names = layout.names or labels
+    return body, layout, decimal
+
+
 def _without_footnotes(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    """Move the words below the table to the notes, and drop the empty rows."""
-    filled = body.notna().to_numpy().any(axis=1)
+    """Move the words below the table to the notes."""
     end = len(body)
-    for row in filled.nonzero()[0][::-1]:
-        cells = body.iloc[row].dropna()
-        first, lone, apart = str(cells.iloc[0]), len(cells) == 1, row > 0 and not filled[row - 1]
-        if lone and RULE.fullmatch(first):
+    for row in range(len(body) - 1, 0, -1):
+        cells = trimmed(["" if pd.isna(cell) else cell for cell in body.iloc[row]])
+        lone, apart = len(cells) == 1, body.index[row] - body.index[row - 1] > 1
+        if lone and RULE.match(str(cells[0])):
             end = row
-        elif not all(map(is_word, [first, *cells[cells.index.isin(layout.values)]])):
+        elif not cells or not all(map(is_word, layout.at(cells) or cells[:1])):
             break
-        elif cells.index[0] in layout.values:
-            end = row if lone or apart else end
-        elif lone and apart and ":" in first:  # "Source: …", where "Fiji" would be a row of gaps
+        elif layout.is_title(cells) and (lone or apart):
             end = row
-    for _, cells in body.iloc[end:][filled[end:]].iterrows():
-        layout.notes.append(" ".join(map(str, cells.dropna())))
-    body, filled = body.iloc[:end], filled[:end]
-    return body if filled.all() else body[filled]
+        elif lone and apart and ":" in str(cells[0]):  # "Source: …". "Fiji" is a row of gaps.
+            end = row
+    layout.notes += [" ".join(map(str, cells.dropna())) for _, cells in body.iloc[end:].iterrows()]
+    return body.iloc[:end]
 
 
 def _column_names(body: pd.DataFrame, layout: Layout) -> dict[int, str]:

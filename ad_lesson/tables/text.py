@@ -3,25 +3,23 @@
 import io
 import re
 import warnings
-from itertools import islice
+from itertools import compress, islice, zip_longest
 from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
-from .cells import NA_WORDS, SHEET_ERROR, Cell, decimal_mark, is_gap, is_value
-from .columns import CELLS_INSPECTED, kind_of
-from .layout import Layout, find_layout
-from .top_lines import ROW_INSIDE_CELL, cut, find_separator, open_quote, split_top
+from .cells import NA_WORDS, RULE, SHEET_ERROR, decimal_mark, is_gap, is_value
+from .layout import MOST_CELLS, TOP_LINES, Layout, find_layout
+from .top_lines import ROW_INSIDE_CELL, UNUSED, cut, find_separator, open_quote, split_top
 
-TOP_LINES, MOST_CELLS = 1000, 50_000_000
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:[\d:.]+(?:Z|[-+][\d:]+)?)?")
-NO_MARK = "\x1e"  # a character that numbers do not contain
 
 
 def read_text(
     file: TextIO, decimal: str | None, header_line: int | None
 ) -> tuple[pd.DataFrame, Layout, str | None]:
+    """The rows of data, indexed by line number; the layout; and the decimal mark if it is known."""
     lines = list(islice(file, (header_line or 0) + TOP_LINES))
     lines[:1] = [line.removeprefix("\N{BYTE ORDER MARK}") for line in lines[:1]]
     _refuse_nul("".join(lines))
@@ -31,41 +29,34 @@ def read_text(
     comment = re.compile(rf"^ *\"?(?!{SHEET_ERROR})#{rest}$", re.MULTILINE)
     rows, comments = split_top(lines, separator, comment, header_line)
     layout = find_layout(rows, comments, header_line)
-    top = [row for line, row in rows.items() if line >= layout.start]
-    width = max(layout.width, *map(len, top))
-    columns = [[row[i] for row in top if i < len(row)] for i in range(width)]
-    numbers = [i for i in range(width) if kind_of(columns[i][:CELLS_INSPECTED]) == "numbers"]
 
-    decimal = decimal or decimal_mark(cell for i in numbers for cell in columns[i])
-    # Until a cell shows the decimal mark, pandas must leave 1.250 as text. But where a point
-    # groups thousands, commas and spaces do not separate columns.
-    mark = decimal or ("." if separator in ", " and width > 1 else NO_MARK)
-    # The first column keeps its marks for gaps, so that a row of them is not an empty line.
-    gaps = {
-        i: ["", *NA_WORDS, *filter(is_gap, set(columns[i][:CELLS_INSPECTED]))]
-        for i in numbers
-        if i > 0
-    }
+    data = (map(str, row) for n, row in rows.items() if n >= layout.start)
+    top = dict(enumerate(zip_longest(*data, fillvalue="")))
+    numbers = [i for i in top if layout.kinds.get(i, "numbers") == "numbers"]
     # pandas reads plain ISO dates without making a string of each.
-    dates = [i for i in range(width) if i not in numbers and _are_iso_dates(columns[i])]
+    dates = [i for i in top if all(ISO_DATE.fullmatch(c) or is_gap(c) for c in top[i])]
+    dates = [i for i in dates if i not in numbers]
+    gaps = {i: {c for c in top[i][:60] if is_gap(c) and not RULE.match(c)} for i in numbers + dates}
+    decimal = decimal or decimal_mark(cell for i in numbers for cell in top[i])
     # Spare columns take a spreadsheet's empty cells, and catch cells that should not be there.
     start = lines[layout.start - 1 :]
     padded = max(len(cut(comment.sub("", line), separator)) for line in start)
-    positions = range(max(padded, width + 1))
+    positions = range(max(padded, layout.width + 1))
     stream = _Body("".join(start), file, comment, layout.notes, len(positions) - 1)
     try:
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # about mixed columns, which are seen to later
+        with warnings.catch_warnings(action="ignore"):  # mixed columns are seen to later
             body = pd.read_csv(
                 stream,
                 sep=r"\s+" if separator == " " else separator,
-                decimal=mark,
+                # Until a cell shows the decimal mark, 1.250 must stay text. But where a point
+                # groups thousands, commas and spaces do not separate columns.
+                decimal=decimal or ("." if separator in ", " and layout.width > 1 else UNUSED),
                 names=positions,
-                dtype={i: object for i in range(width) if i not in numbers + dates},
+                dtype={i: object for i in top if i not in numbers + dates}
+                | dict.fromkeys(positions[layout.width :], "category"),  # a byte for each row
                 parse_dates=dates,
                 date_format="ISO8601",
-                na_values={i: gaps.get(i, [""]) for i in positions},
+                na_values={i: ["", *NA_WORDS, *gaps[i]] if i in gaps else "" for i in positions},
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
@@ -73,30 +64,10 @@ def read_text(
     except pd.errors.ParserError as error:
         raise _explain(error, layout.start) from None
     body.index += layout.start
-    if stream.has_quotes and len(body) < stream.lines:
+    if len(body) < stream.lines:
         body.index = _line_numbers(body)
-    body = body[[i for i in positions if i < width or body[i].notna().any()]]
-    if separator == " ":
-        _refuse_short_rows(body, file, layout.width)
-    return body, layout, decimal
-
-
-def _are_iso_dates(cells: list[Cell]) -> bool:
-    filled = [str(cell) for cell in cells if cell]
-    return all(map(ISO_DATE.fullmatch, filled)) and len(set(map(len, filled))) == 1
-
-
-def _refuse_short_rows(body: pd.DataFrame, file: TextIO, width: int) -> None:
-    """Between spaces an empty cell leaves no trace, and the cells after it move left."""
-    doubtful = body.index[body[width - 1].isna() & body[0].notna()]
-    file.seek(0)
-    for line, step in zip(doubtful, np.diff(doubtful, prepend=0)):
-        text = next(islice(file, step - 1, None), "")
-        if len(cells := cut(text, " ")) < width and any(map(is_value, cells)):
-            raise ValueError(
-                f"Line {line} has too few cells, and spaces do not show which is missing. "
-                "Write NA in its place, or delete the line."
-            )
+    body = body[[i for i in positions if i < layout.width or body[i].notna().any()]]
+    return _without_empty_lines(body, file, separator, comment, layout.width), layout, decimal
 
 
 class _Body(io.TextIOBase):
@@ -106,7 +77,7 @@ class _Body(io.TextIOBase):
         self, start: str, file: TextIO, comment: re.Pattern[str], notes: list[str], width: int
     ) -> None:
         self.start, self.file, self.comment, self.notes = start, file, comment, notes
-        self.width, self.lines, self.has_quotes = width, 0, False
+        self.width, self.lines = width, 0
 
     def read(self, size: int | None = -1) -> str:
         block, self.start = self.start + self.file.read(size or -1) + self.file.readline(), ""
@@ -114,7 +85,6 @@ class _Body(io.TextIOBase):
             block += "\n"
         _refuse_nul(block)
         self.lines += block.count("\n")
-        self.has_quotes |= '"' in block
         if self.lines * self.width > MOST_CELLS:
             raise ValueError(f"The limit is {MOST_CELLS:,} cells. Save the part that you need.")
         if "#" in block:
@@ -131,15 +101,36 @@ def _refuse_nul(text: str) -> None:
         )
 
 
+def _without_empty_lines(
+    body: pd.DataFrame, file: TextIO, separator: str, comment: re.Pattern[str], width: int
+) -> pd.DataFrame:
+    """To pandas, an empty line is like a row of NA, and a short one like a row that ends in NA."""
+    doubtful = np.all([body[i].isna() for i in ([width - 1] if separator == " " else body)], axis=0)
+    if not doubtful.any():
+        return body
+    lines = body.index[doubtful]
+    wanted = np.zeros(lines[-1], bool)
+    wanted[lines - 1] = True
+    file.seek(0)
+    texts = list(compress(file, wanted.tobytes()))
+    cells = {text: cut(comment.sub("", text), separator) for text in dict.fromkeys(texts)}
+    for text, row in cells.items():
+        if len(row) < width and any(map(is_value, row)):
+            raise ValueError(
+                f"Line {lines[texts.index(text)]} has too few cells, and spaces do not show which "
+                "is missing. Write NA in its place, or delete the line."
+            )
+    keep = np.ones(len(body), bool)
+    keep[doubtful] = [any(cells[text]) for text in texts]
+    return body[: keep.sum()] if keep[: keep.sum()].all() else body[keep]  # a slice is no copy
+
+
 def _line_numbers(body: pd.DataFrame) -> pd.Index:
     """A quoted cell may span lines. But between two stray quotes, whole rows would vanish."""
-    breaks = np.zeros(len(body), int)
-    suspects = np.zeros(len(body), bool)
-    for _, column in body.select_dtypes(exclude="number").items():
-        text = column.fillna("").astype(str).str
-        breaks += text.count("\n").to_numpy(int)
-        suspects |= text.contains(ROW_INSIDE_CELL.pattern).to_numpy(bool)
+    texts = [column.astype(str).str for _, column in body.select_dtypes(exclude="number").items()]
+    breaks = np.nansum([text.count("\n") for text in texts], axis=0).astype(int)
     lines = body.index + breaks.cumsum() - breaks
+    suspects = np.any([text.contains(ROW_INSIDE_CELL.pattern, na=False) for text in texts], axis=0)
     if suspects.any():
         raise open_quote(lines[suspects.argmax()])
     return lines

@@ -128,8 +128,8 @@ def readings(cells: pd.Series, orders: list[str]) -> dict[str, pd.Series]:
 
 def to_times(cells: pd.Series, orders: list[str]) -> pd.Series:
     """Datetimes, or timedeltas for clock times alone. `cells` is indexed by line number."""
-    # pandas is quick with ISO dates, and safe if all have one form.
     if re.match(r"\d{4}-\d\d-\d\d", cells.iloc[0]) and cells.str.len().nunique() == 1:
+        # pandas is quick with ISO dates of one form, even if their offset changes with the season.
         times = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce", cache=False)
         if times.notna().all():
             return times.dt.tz_localize(None)
