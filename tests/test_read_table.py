@@ -453,3 +453,12 @@ def test_real_records(outside_data, name, first_name, layout):
     table = read_table(path)
     assert table.columns[0] == first_name
     assert_allclose(table, pd.read_csv(path, header=None, **layout), rtol=1e-15)
+
+
+def test_nothing_is_invented_far_down_a_file(tmp_path):
+    file, rows = tmp_path / "long.csv", "day,y\n" + "2024-01-05,1.5\n" * 2000
+    file.write_text(rows + "today,2\n")
+    assert read_table(file)["day"].isna().tolist() == [False] * 2000 + [True]
+    file.write_text(rows + '2024-01-06,"2\n"\n\n2024-01-07,3\n')
+    with pytest.raises(ValueError, match="line break"):
+        read_table(file)

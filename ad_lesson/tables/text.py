@@ -37,6 +37,8 @@ def read_text(
     dates = [i for i in top if all(ISO_DATE.fullmatch(c) or is_gap(c) for c in top[i])]
     dates = [i for i in dates if i not in numbers]
     gaps = {i: {c for c in top[i][:60] if is_gap(c) and not RULE.match(c)} for i in numbers + dates}
+    for i in dates:
+        gaps[i] |= {"now", "today"}  # pandas would put the time of reading there
     decimal = decimal or decimal_mark(cell for i in numbers for cell in top[i])
     # Spare columns take a spreadsheet's empty cells, and catch cells that should not be there.
     start = lines[layout.start - 1 :]
@@ -65,7 +67,7 @@ def read_text(
         raise _explain(error, layout.start) from None
     body.index += layout.start
     if len(body) < stream.lines:
-        body.index = _line_numbers(body)
+        body.index = _line_numbers(body, stream.lines)
     body = body[[i for i in positions if i < layout.width or body[i].notna().any()]]
     return _without_empty_lines(body, file, separator, comment, layout.width), layout, decimal
 
@@ -125,7 +127,7 @@ def _without_empty_lines(
     return body[: keep.sum()] if keep[: keep.sum()].all() else body[keep]  # a slice is no copy
 
 
-def _line_numbers(body: pd.DataFrame) -> pd.Index:
+def _line_numbers(body: pd.DataFrame, count: int) -> pd.Index:
     """A quoted cell may span lines. But between two stray quotes, whole rows would vanish."""
     texts = [column.astype(str).str for _, column in body.select_dtypes(exclude="number").items()]
     breaks = np.nansum([text.count("\n") for text in texts], axis=0).astype(int)
@@ -133,6 +135,8 @@ def _line_numbers(body: pd.DataFrame) -> pd.Index:
     suspects = np.any([text.contains(ROW_INSIDE_CELL.pattern, na=False) for text in texts], axis=0)
     if suspects.any():
         raise open_quote(lines[suspects.argmax()])
+    if len(body) + breaks.sum() < count:
+        raise ValueError("A number in quotation marks has a line break in it. Delete the break.")
     return lines
 
 
