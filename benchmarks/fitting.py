@@ -1,4 +1,4 @@
-"""fit_curve and fit_oscillation beside SciPy's curve_fit, for speed and on NIST's certified fits."""
+"""fit_curve and fit_oscillation beside SciPy's curve_fit: speed, and NIST's certified fits."""
 
 import contextlib
 import os

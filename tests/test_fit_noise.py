@@ -22,8 +22,7 @@ def no_swing(kind, n, seed):
         "white": white,
         "walk": white.cumsum(),
         "noisy walk": white.cumsum() + 3 * other,
-        "smooth": smooth,
-        "noisy smooth": smooth + 0.2 * white,
+        "smooth": smooth + 0.2 * white,
         "cooling": np.exp(-3 * t) + white / 100,
         "overdamped": np.exp(-5 * t) - np.exp(-30 * t) + white / 100,
         "step": (t > 1 / 3) + white / 20,
@@ -41,7 +40,9 @@ def is_fitted(y):
 
 
 @pytest.mark.parametrize("n", [10, 40, 400])
-@pytest.mark.parametrize("kind", ["white", "cooling", "overdamped", "step", "hump", "spike"])
+@pytest.mark.parametrize(
+    "kind", ["white", "cooling", "overdamped", "step", "hump", "spike", "smooth"]
+)
 def test_records_without_an_oscillation_are_refused(kind, n):
     assert not is_fitted(no_swing(kind, n, seed=1))
 
@@ -59,6 +60,32 @@ def test_faint_and_short_swings_are_used_whole(n, cycles, size):
         y = np.exp(-t / 2) * np.sin(TURN * cycles * t + seed) + size * correlated(seed, n, 0)
         fit = fit_oscillation(t, y)
         assert fit.used.all() and fit.period == pytest.approx(1 / cycles, rel=0.05)
+
+
+def test_noisy_random_walks_are_refused():
+    assert not any(is_fitted(no_swing("noisy walk", 300, seed)) for seed in [*range(8), 30])
+
+
+def test_the_steps_of_a_thermometer_are_not_a_wave():
+    assert not is_fitted(np.round(300 * np.exp(-np.linspace(0, 1, 1000))))
+
+
+def test_a_wave_that_only_a_long_record_shows():
+    t = np.linspace(0, 1, 60_000)
+    y = np.sin(60_000 * t) + np.random.default_rng(3).normal(0, 20, len(t))
+    assert fit_oscillation(t, y).omega == pytest.approx(60_000, abs=2)
+
+
+@pytest.mark.parametrize("seed", [0, 6])
+def test_a_short_ring_in_smoothed_noise(seed):
+    t = np.arange(0, 10, 0.01)
+    y = np.exp(-2 * t) * np.sin(TURN * t) + 0.005 * correlated(seed, 1000, 0.9)
+    assert fit_oscillation(t, y).period == pytest.approx(1, rel=0.02)
+
+
+def test_rounding_errors_are_not_a_pattern():
+    t = np.arange(0, 10, 0.01)
+    assert fit_oscillation(t, np.exp(-t / 5) * np.sin(3 * t)).independent
 
 
 def test_less_than_a_cycle_is_refused():

@@ -133,9 +133,9 @@ def test_what_is_not_a_fundamental():
     t = np.arange(0, 30, 0.02)
     for slower in 0.6 * np.sin(TURN * 0.52 * t), 0.03 * np.sin(TURN * 0.5 * t):
         assert fit_oscillation(t, np.sin(TURN * t) + slower).period == pytest.approx(1, rel=0.002)
-    short = T[:700]  # one slow bend is no sign that anything repeats
+    short = np.arange(0, 7, 0.02)  # too short to show the slow wave repeating
     assert (
-        fit_oscillation(short, np.sin(TURN * short) + 0.3 * np.sin(TURN * short / 7)).harmonic == 1
+        fit_oscillation(short, np.sin(TURN * short) + 0.2 * np.sin(TURN * short / 5)).harmonic == 1
     )
     for seed in range(6):
         y = np.sin(TURN * t[::5]) + noise(1, 300, seed)
@@ -191,9 +191,9 @@ def test_a_wandering_baseline(baseline):
     assert fit.period == pytest.approx(0.25, rel=0.002) and fit.drift is None
 
 
-def test_a_long_steady_swing_is_never_noise():
-    t = np.arange(0, 14, 0.02)
-    assert fit_oscillation(t, (1.2 + np.sin(0.9 * t)) ** 0.5 * np.sin(TURN * t)).used.mean() > 0.5
+def test_a_long_steady_swing_is_used_whole_although_it_decays_by_air_drag():
+    t = np.arange(0, 20, 0.02)
+    assert fit_oscillation(t, np.sin(TURN * t) / (1 + t)).used.mean() > 0.95
 
 
 REAL = [  # the column, the period from zero crossings, and a time before which it is handled

@@ -1,5 +1,6 @@
 """How much noise lies near a wave's frequency. It sets the error bars, and what is significant."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -83,10 +84,22 @@ def beats_a_random_walk(
     expected = np.mean(surprises**2) / abs(1 - share * np.exp(1j * phase_step)) ** 2
     memory, limit = neighbour_correlation(surprises), correlation_limit(len(y))
     # Taking the means of groups of samples gives the surprises a correlation of up to 1/4.
-    if not -limit < memory < 0.25 + limit or noise.exceeds(expected, 3):
+    if memory > 0.25 + limit or noise.exceeds(expected, 3):
         return False  # the noise is of another kind
-    left = np.sum(surprises**2) / np.sum(_surprises(y - y.mean()) ** 2)
-    return _is_rare(left, len(y) - 6, shapes)
+    return all(
+        _is_rare(float(surprises @ surprises / (rival @ rival)), len(y) - 6, shapes)
+        for rival in _rivals(y)
+    )
+
+
+def _rivals(y: Floats) -> Iterator[Floats]:
+    """The surprises that are left if y has no wave in it, for several kinds of noise."""
+    yield _surprises(y - y.mean())
+    # A random walk under independent noise is best predicted by a fading mean of its past.
+    steps = np.fft.rfft(np.diff(y), 2 * len(y))
+    for fading in 0.3, 0.6, 0.8, 0.9, 0.97:
+        weights = np.fft.rfft(fading ** np.arange(min(len(y), 500)), 2 * len(y))
+        yield np.fft.irfft(steps * weights)[: len(y) - 1]
 
 
 def _surprises(values: Floats) -> Floats:

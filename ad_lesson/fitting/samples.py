@@ -18,18 +18,19 @@ class Samples(NamedTuple):
     t: Floats
     y: Floats  # with each glitch smoothed over
     sound: Flags  # not a glitch, not clipped, and not at a stray time
-    group: int = 1  # how many of the user's samples each of these is the mean of
+    resolution: float  # the smallest change from one reading to the next
 
     @classmethod
     def of(cls, t: Floats, y: Floats) -> "Samples":
-        glitches = _glitches(y)
+        steps = np.abs(np.diff(y))
+        glitches = _glitches(steps)
         y = np.where(glitches, (np.roll(y, 1) + np.roll(y, -1)) / 2, y)
-        return cls(t, y, ~glitches & ~_clipped(y) & ~_strays(t))
+        return cls(t, y, ~glitches & ~_clipped(y) & ~_strays(t), steps[steps > 0].min())
 
     def trimmed(self) -> "Samples":
         """From the first sound sample to the last."""
         rows = slice(self.sound.argmax(), len(self.t) - self.sound[::-1].argmax())
-        return Samples(self.t[rows], self.y[rows], self.sound[rows])
+        return Samples(self.t[rows], self.y[rows], self.sound[rows], self.resolution)
 
     def between(self, start: float, end: float) -> NDArray[np.intp]:
         return np.flatnonzero(self.sound & (self.t >= start) & (self.t <= end))
@@ -43,7 +44,7 @@ class Samples(NamedTuple):
         t, y, sound = (v[: len(v) // group * group].reshape(-1, group) for v in self[:3])
         is_brief = t[:, -1] - t[:, 0] < period / 4  # a mean across a gap would mean nothing
         t, y, sound = t[is_brief], y[is_brief], sound[is_brief]
-        return Samples(t.mean(axis=1), y.mean(axis=1), np.min(sound, axis=1), group)
+        return Samples(t.mean(axis=1), y.mean(axis=1), np.min(sound, axis=1), self.resolution)
 
 
 def _strays(t: Floats) -> Flags:
@@ -52,12 +53,11 @@ def _strays(t: Floats) -> Flags:
     return (np.abs(t - early) > 10 * (late - early)) & (late > early)
 
 
-def _glitches(y: Floats) -> Flags:
+def _glitches(steps: Floats) -> Flags:
     """Lone readings that leap away and straight back, much further than any step near them."""
-    steps = np.abs(np.diff(y))
     usual, padded = np.median(steps[steps > 0]), np.pad(steps, 4)
     leaps = np.minimum(steps[:-1], steps[1:])
-    flags = np.zeros(len(y), bool)
+    flags = np.zeros(len(steps) + 1, bool)
     suspects = np.flatnonzero(leaps > 8 * usual)
     nearby = padded[np.add.outer(suspects, [1, 2, 3, 6, 7, 8])].max(axis=1)
     flags[1 + suspects] = leaps[suspects] > 4 * nearby

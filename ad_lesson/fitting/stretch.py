@@ -168,13 +168,18 @@ def _complaint(swing: Swing, samples: Samples, run: Run | None) -> str:
     shapes = 100 * max(omega * (samples.t[-1] - samples.t[0]), 10)
     span = omega * t[-1] / (2 * np.pi)
     is_significant = stands_out(y, residuals, swing.noise, shapes)
-    if is_whole or span > 4:  # any smooth curve has short pieces that look like a clean sine
+    # Any smooth curve has short pieces that look like a clean sine, so those get no second test.
+    if not is_significant and (is_whole or span > 4):
         step = omega * t[-1] / len(t)
-        is_significant |= beats_a_random_walk(y, residuals, swing.noise, step, 10 * len(samples.t))
+        # A free choice of stretch or of baseline gives noise many more chances.
+        shapes = len(samples.t) * (10 if is_whole and not swing.extras.has_baseline else 10_000)
+        is_significant = beats_a_random_walk(y, residuals, swing.noise, step, shapes)
     # Noise never keeps time for long, whereas a model that is a little wrong can look like noise.
-    if run and run.length >= LONG_RUN and residuals.var() < y.var() / 2:
+    if run and run.length >= LONG_RUN:
         is_significant = True
-    if not is_significant:
+    # Readings that climb a slope in whole steps make a sawtooth, which is not the signal's.
+    is_staircase = swing.extras.has_baseline and np.ptp(y - residuals) < samples.resolution
+    if is_staircase or not is_significant:
         return NO_OSCILLATION
     # A step or a hump can pass for a cycle or so, but never as a close fit to a whole record.
     cycles = min(span, omega * 5 / abs(a) / (2 * np.pi))  # before the envelope falls below 1%
