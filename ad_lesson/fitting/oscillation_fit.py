@@ -69,7 +69,7 @@ class OscillationFit:
         if not self.independent:
             lines.append(
                 f"The residuals are not independent (neighbour correlation "
-                f"{self.residual_correlation:.2f}). The standard errors allow for that."
+                f"{self.residual_correlation:.2f}).\nThe standard errors allow for that."
             )
         return "\n".join(lines)
 
