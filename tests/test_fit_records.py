@@ -191,6 +191,11 @@ def test_a_wandering_baseline(baseline):
     assert fit.period == pytest.approx(0.25, rel=0.002) and fit.drift is None
 
 
+def test_a_few_cycles_on_a_gentle_slope():
+    fit = fit_oscillation(T, swing(T / 2, -0.45) + T / 50 + noise(0.01))
+    assert fit.used.all() and [fit.period, fit.a] == pytest.approx([2, -0.225], abs=0.003)
+
+
 def test_a_long_steady_swing_is_used_whole_although_it_decays_by_air_drag():
     t = np.arange(0, 20, 0.02)
     assert fit_oscillation(t, np.sin(TURN * t) / (1 + t)).used.mean() > 0.95

@@ -43,13 +43,13 @@ def harmonic_number(t: Floats, y: Floats, parameters: Floats) -> int | None:
     return max(found, default=None)
 
 
-def sloping_baseline(t: Floats, y: Floats, omega: float) -> Floats | None:
-    """The parabola that y wanders along, if that is much of y and far slower than the wave."""
+def sloping_baseline(t: Floats, y: Floats, omega: float, share: float) -> Floats | None:
+    """The parabola that y wanders along, if it is this share of y and far slower than the wave."""
     if omega * t[-1] < 4 * 2 * np.pi:
         return None
     basis = _slopes(t / t[-1])
     baseline = _weights(basis, y - y.mean()) @ basis
-    return baseline if baseline.var() > y.var() / 5 else None
+    return baseline if baseline.var() > share * y.var() else None
 
 
 class Extras(NamedTuple):

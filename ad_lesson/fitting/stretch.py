@@ -111,9 +111,11 @@ def _fit(
     lead, rows = track.lead() if track else None, samples.between(start, end)
     origin = samples.t[rows[0]]
     t, y = own_time(samples.t[rows], lead, origin), samples.y[rows]
-    if (baseline := sloping_baseline(t, y, omega)) is not None:
+    if (baseline := sloping_baseline(t, y, omega, share=0.2)) is not None:
         y = y - baseline
     parameters = scout(t, y, omega, sampling)
+    if baseline is None:  # a gentle one shows only in what the wave leaves over
+        baseline = sloping_baseline(t, y - wave(parameters, t), omega, share=0.5)
     extras = Extras(harmonic_number(t, y, parameters), baseline is not None)
     for _ in range(3 if any(extras) else 0):  # each fit makes the other more exact
         y = samples.y[rows] - extras.fit(t, samples.y[rows], parameters, t)
