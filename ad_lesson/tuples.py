@@ -81,7 +81,9 @@ def sqrt(I: Pair) -> Pair:
 
 def _seed(value: ArrayLike, slope: int) -> Pair:
     if isinstance(value, tuple):
-        raise TypeError(f"{value} is a tuple already. Pass a number, a list or an array.")
+        if len(value) == 2:
+            raise TypeError(f"{value} is a pair already. Use it without variable or constant.")
+        raise TypeError(f"{value} is a tuple. Pass a number, a list or an array.")
     entry = _entry(value)
     return entry, np.full(entry.shape, float(slope)) if isinstance(entry, np.ndarray) else slope
 

@@ -117,3 +117,32 @@ def test_inputs_are_printed_in_full_and_have_few_digits(name):
 )
 def test_a_finite_difference_does_not_pass(name, f, h):
     assert not check(lambda I: (f(I[0]), I[1] * (f(I[0] + h) - f(I[0] - h)) / (2 * h)), name)
+
+
+def test_arrays_of_integers_hold_only_what_is_whole_by_nature():
+    whole = set()
+    for name, exercise in known_exercises().items():
+        parameters = re.search(rf"def {name}\((.*)\)", printed()[name].solution)[1].split(", ")
+        for probe in exercise.probes:
+            arrays = {p: x for p, x in zip(parameters, probe) if isinstance(x, np.ndarray)}
+            whole |= {p for p, x in arrays.items() if x.dtype.kind == "i"}
+    assert whole == {"counts", "labels", "order"}
+
+
+def first_evidence(name):
+    """The planted bug's result and the true one, as the learner first sees them."""
+    lines = check(known_exercises()[name].planted, name).evidence.splitlines()
+    return [np.ravel(eval(line.partition(":")[2])) for line in lines[1:]]
+
+
+@pytest.mark.parametrize("name", [name for name, e in known_exercises().items() if e.planted])
+def test_a_planted_bug_is_plain_to_see(name):
+    yours, true = first_evidence(name)
+    assert not np.allclose(yours, true, rtol=0.1)
+
+
+def test_a_planted_bug_does_what_its_task_says():
+    yours, true = first_evidence("roll_downhill")
+    assert true < 3 < yours  # it sails past the minimum
+    yours, true = first_evidence("held_out_error")
+    assert yours < true / 5  # too good to be true

@@ -27,7 +27,9 @@ def unfinished(x):
     ("function", "status", "says"),
     [
         (lambda x: (Fraction(x) ** 3, 3 * Fraction(x) ** 2), "right", "true answer"),
-        (lambda x: None, "untried", "return your answer"),
+        (lambda x: ..., "untried", "return your answer"),
+        (lambda x: None, "wrong", "a return is missing"),
+        (lambda x: [3 * x**2, x**3].reverse(), "wrong", r"\.reverse\(\)"),
         (lambda x: (x**3, ...), "untried", "return your answer"),
         (unfinished, "untried", "return your answer"),
         (lambda x: 1 / 0, "error", "ZeroDivisionError.*1 / 0"),
@@ -259,6 +261,8 @@ class TestATeachersExercise:
             ({"mistakes": [Mistake(abs, "One."), Mistake(float, "Two.")]}, "Mistake 2.*never"),
             ({"mistakes": [Mistake(lambda: 1, "No.")]}, "(?s)Mistake 1.*TypeError"),
             ({"planted": square}, "planted bug"),
+            ({"tips": "No."}, "dictionary"),
+            ({"tips": {"pow(": "No."}}, "regular expression"),
             ({"tolerance": -1}, "small number"),
         ],
     )

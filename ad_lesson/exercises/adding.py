@@ -1,6 +1,7 @@
 """Add an exercise from outside the package, once it is shown to be sound."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from .answer_key import answer_key
 from .checker import ADDED, judge, known_exercises
@@ -66,6 +67,13 @@ def _validate_types(exercise: Exercise) -> None:
             case (function, str()) if callable(function):
                 continue
         raise TypeError(f"Write each mistake as Mistake(function, message), not {show(mistake)}.")
+    if not isinstance(exercise.tips, Mapping):
+        raise TypeError('Write tips as a dictionary, such as {"IndexError": "Count from 0."}.')
+    for pattern in exercise.tips:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"{pattern!r} in tips is no regular expression: {error}.") from None
     if not (isinstance(exercise.tolerance, int | float) and 0 <= exercise.tolerance < 1):
         raise ValueError(
             f"tolerance must be a small number, such as 1e-6, but is {exercise.tolerance!r}."

@@ -19,6 +19,11 @@ from .running import StillRunning, is_learners, run
 from .tips import tip_for
 
 SAME_MISTAKE = 1e-9  # two ways to make one mistake can round further apart than two right answers
+ONLY_PRINTS = "print only shows a result. Hand it back with return."
+NO_RETURN = (
+    "Nothing comes back: a return is missing, or it returns None. Methods that change a list in "
+    "place, such as .reverse() and .sort(), give None, so call them first and then return the list."
+)
 ADDED: dict[str, Exercise] = {}  # by add_exercise
 
 
@@ -78,9 +83,7 @@ def judge(name: str, exercise: Exercise, function: Function) -> Feedback:
     proof = evidence(name, truth.probe, outcome.printed, *results)
     trials += remaining  # only now: a later call could change the value that is shown
     if all(other.value is None for other, _ in trials):
-        if outcome.printed:
-            return Feedback("wrong", "print only shows a result. Hand it back with return.", proof)
-        return Feedback("untried", f"Make {name} return your answer, then run this cell again.")
+        return Feedback("wrong", ONLY_PRINTS if outcome.printed else NO_RETURN, proof)
     if exercise.planted and _behaves_like(exercise.planted, exercise, trial, trials):
         return Feedback("untried", "The planted bug is still there. This input shows it.", proof)
     return Feedback("wrong", _diagnose(exercise, function, trial, trials), proof)
@@ -126,7 +129,7 @@ def _describe_error(error: BaseException, exercise: Exercise) -> str:
         if is_learners(frame)
     ]
     where = f" (in the line: {shorten(lines[-1])})" if lines and lines[-1] else ""
-    tip = tip_for(error, exercise.pairs, exercise.symbols)
+    tip = tip_for(error, exercise.pairs, exercise.symbols, exercise.tips)
     return f"{type(error).__name__}: {shorten(str(error), 600)}{where} {tip}".strip()
 
 

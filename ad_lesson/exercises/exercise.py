@@ -40,6 +40,7 @@ class Exercise:
     symbols: Mapping[str, str] = field(default_factory=dict)  # a name in the task: how to get it
     alternatives: Sequence[Function] = ()  # other solutions, where the task leaves a choice
     tolerance: float = 1e-12  # room for any order of rounding, and none for a finite difference
+    tips: Mapping[str, str] = field(default_factory=dict)  # a pattern in an error: what it means
 
 
 class Named(NamedTuple):

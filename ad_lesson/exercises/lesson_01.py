@@ -50,6 +50,10 @@ EXERCISES = {
         probes=[*TWO_PAIRS, ((1.0, 2.0), (1e-7, 3.0))],
         pairs=True,
         symbols={"q": "q is the hint's name for the quotient. Define it first: q = u / v"},
+        tips={
+            r"for /: .*'tuple'|^RecursionError": "Nothing can divide pairs yet: that is the rule "
+            "that you are writing. Build it from the plain numbers u, du, v and dv."
+        },
         mistakes=[
             Mistake(
                 lambda I, J: I[0] / J[0],
@@ -145,6 +149,10 @@ EXERCISES = {
             (CURVES[1], 0.0),
         ],
         pairs=True,
+        tips={
+            "^ZeroDivisionError": "The true slope is not 0 here. Does f get variable(x)? With "
+            "constant(x), every slope comes out as 0."
+        },
         mistakes=[
             Mistake(
                 newton(lambda value, slope: value / slope),

@@ -60,6 +60,7 @@ EXERCISES = {
         solution=tuples.sqrt,
         probes=[*POSITIVE_PAIR, NEAR_ZERO],
         pairs=True,
+        tips={r"pow\(\): .*'tuple'": "** takes plain numbers. Unpack the pair first: u, du = I."},
         mistakes=[
             Mistake(on_pair(lambda u, du: (sqrt(u), 1 / (2 * sqrt(u)))), FORGOT_CHAIN),
             Mistake(

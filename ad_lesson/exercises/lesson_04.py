@@ -9,7 +9,7 @@ from .exercise import FORGOT_CHAIN, Exercise, Mistake, Named, extremes, numbers,
 
 BOWL, RIPPLE = Named("lambda p: 2 * (p - 3)", lambda p: 2 * (p - 3)), Named("np.sin", np.sin)
 WALKS = [
-    (BOWL, 0.0, 0.25, 2),
+    (BOWL, 0.0, 0.25, 3),
     *((slope, p, 0.1, 7) for slope in (BOWL, RIPPLE) for (p,) in numbers(1, size=6)),
     *((BOWL, 5.0, rate, 3) for rate in (0.75, 1.5)),  # these overshoot, and the second diverges
     *((BOWL, 3.001, 0.25, steps) for steps in (0, 1, 20)),

@@ -49,7 +49,7 @@ def slopes(
 EXERCISES = {
     "sums_after": Exercise(
         solution=lambda values: sums_from(values)[1:],
-        probes=[(values,) for values in [np.array([1, 2, 3, 4]), *vectors(3, 2, 7)]],
+        probes=[(values,) for values in [np.array([1.0, 2.0, 3.0, 4.0]), *vectors(3, 2, 7)]],
         symbols={"n": "n is the number of entries: len(values)."},
         mistakes=[
             Mistake(

@@ -15,8 +15,7 @@ STATES = [
     *((np.array(x), g) for x in WEIGHTS for g in vectors(len(x))),
     (np.array([1.0, 0.0, 0.0]), np.array([3.0, 2.0, 1.0])),  # the best corner is not in use
     (np.array([0.25, 0.5, 0.75]), np.array([1.0, 4.0, 1.0])),  # two corners tie
-    (np.array([0.25, 0.5]), np.array([3, 1])),  # integers, as one types them to try an answer
-    (np.array([1, 0, 0]), np.array([3.0, 1.0, 2.0])),
+    (np.array([0.25, 0.5]), np.array([3.0, 1.0])),
 ]
 POINTS = [
     np.array([0.9, 0.5, -0.2]),
@@ -82,6 +81,10 @@ EXERCISES = {
         probes=[(z,) for z in POINTS],
         tolerance=1e-8,  # a search for the shift, by bisection say, is as good
         symbols={"count": "count runs from 1 to len(z), so it needs a loop."},
+        tips={
+            "^ZeroDivisionError": "Does count start at 0? At least one entry stays above 0, so "
+            "count runs over range(1, len(z) + 1)."
+        },
         planted=lambda z: rescaled(np.maximum(z, 0)),
         mistakes=[
             Mistake(

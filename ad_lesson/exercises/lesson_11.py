@@ -7,9 +7,9 @@ from ..weights import fit_weights
 from .exercise import Exercise, Mistake, arrays, vectors
 
 SERIES = [
-    (
-        np.array([[1.0, 3.0], [2.0, 6.0], [3.0, 5.0], [4.0, 8.0], [2.0, 4.0]]),
-        np.array([2.0, 4.0, 3.0, 4.0, 6.0]),
+    (  # y follows the first column before the split, and the second after it
+        np.array([[1.0, 2.0], [2.0, 3.0], [3.0, 6.0], [4.0, 7.0]]),
+        np.array([1.0, 2.0, 6.0, 7.0]),
         2,
     ),
     *((X, y, split) for split, (X, y) in enumerate(arrays((8, 3), 8), start=4)),

@@ -34,7 +34,10 @@ GENERAL_TIPS = {
     r"Cannot cast ufunc .* to dtype\('int": (
         "An array of integers cannot hold fractions. Make a new one: x = x * 0.5, not x *= 0.5."
     ),
-    r"^ZeroDivisionError": "Look for a form of the formula that does not divide by 0 here.",
+    r"^ZeroDivisionError": (
+        "For this input, something that you divide by is 0. If it should not be, find out why it "
+        "is. Otherwise, write the formula in a form that does not divide by it."
+    ),
     r"^RecursionError": "A function keeps calling itself, and never reaches a case that stops.",
 }
 PAIR_TIPS = {
@@ -74,26 +77,46 @@ IMPORTS = {"np": "import numpy as np", "math": "import math"}
 
 
 def tip_for(
-    error: BaseException, pairs: bool | None = None, symbols: Mapping[str, str] | None = None
+    error: BaseException,
+    pairs: bool | None = None,
+    symbols: Mapping[str, str] | None = None,
+    own_tips: Mapping[str, str] | None = None,
 ) -> str:
     """Advice on an error in a learner's function, or "" if there is none.
 
     `pairs` says whether the function works on pairs; by default, whether it held one when it
-    failed. `symbols` says how to get each name that the task's formula uses.
+    failed. `symbols` says how to get each name that the task's formula uses. `own_tips` is a
+    table like those above, and is tried before them.
     """
     if pairs is None:
-        pairs = _holds_a_pair(error)
+        pairs = any(map(_is_pair, _held(error)))
     if type(error) is NameError and error.name:
         return (symbols or {}).get(error.name) or _where_to_find(error.name, pairs)
-    tips = PAIR_TIPS | GENERAL_TIPS if pairs else GENERAL_TIPS | ARRAY_TIPS
+    if pairs and isinstance(error, TypeError) and any(map(_is_seeded_twice, _held(error))):
+        return (
+            "A pair is inside another pair. What is a pair already needs no variable or constant."
+        )
+    usual = PAIR_TIPS | GENERAL_TIPS if pairs else GENERAL_TIPS | ARRAY_TIPS
+    tips = [*(own_tips or {}).items(), *usual.items()]
     text = f"{type(error).__name__}: {error}"
-    return next((tip for pattern, tip in tips.items() if re.search(pattern, text)), "")
+    return next((tip for pattern, tip in tips if re.search(pattern, text)), "")
 
 
-def _holds_a_pair(error: BaseException) -> bool:
+def _held(error: BaseException) -> list[object]:
+    """The values of the variables in the learner's function that failed."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if is_learners(frame)]
-    held = frames[-1].f_locals.values() if frames else ()
-    return any(type(value) is tuple and len(value) == 2 for value in held)
+    return list(frames[-1].f_locals.values()) if frames else []
+
+
+def _is_pair(value: object) -> bool:
+    return type(value) is tuple and len(value) == 2
+
+
+def _is_seeded_twice(value: object) -> bool:
+    match value:
+        case tuple([inner, int()]):
+            return _is_pair(inner)
+    return False
 
 
 def _where_to_find(name: str, pairs: bool) -> str:
