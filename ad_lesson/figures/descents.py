@@ -1,4 +1,4 @@
-"""Five ways to step downhill and keep the weights summing to 1, and a test for overshooting.
+"""Five ways to step downhill and keep the weights summing to 1, and tests for overshooting.
 
 Each way takes the weights x, the gradient g there and a learning rate, and returns the next
 weights. Lesson 07 writes them out in its cells.
@@ -14,6 +14,14 @@ from ..sphere import angle_gradient, to_angles, to_weights
 def count_rises(losses: Floats) -> int:
     """How many steps raised the loss by more than rounding. A short enough step never does."""
     return int(np.count_nonzero(np.diff(losses) > 1e-12))
+
+
+def overshoots(move: Floats, gradient_after: Floats) -> bool:
+    """Whether a move passed the lowest point on its line, so that it ends going uphill.
+
+    The loss alone cannot tell: a jump across a valley can land as low as it began, or lower.
+    """
+    return bool(move @ gradient_after > 1e-12)
 
 
 def angle_step(x: Floats, g: Floats, rate: float) -> Floats:

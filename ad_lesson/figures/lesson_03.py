@@ -6,7 +6,7 @@ from ..oscillation import from_pairs, position, velocity
 from ..tuples import constant, variable
 from .controls import log_slider, slider
 from .live import LiveFigure
-from .style import DATA, SLOPE, TRUTH, VALUE, WRONG, add_legend, moving_line, panels
+from .style import DATA, METHODS, SLOPE, TRUTH, VALUE, add_legend, moving_line, panels
 
 __all__ = ["finite_differences", "oscillation"]
 
@@ -81,14 +81,14 @@ def finite_differences() -> LiveFigure:
         | dict(xlim=(5e-17, 2), ylim=(1e-16, 1e3), xticks=np.logspace(-16, 0, 5)),
         height=3.9,
     )
-    left.plot(SMOOTH_TIMES, velocity(SMOOTH_TIMES), color=TRUTH, lw=1, label="exact")
-    dots = moving_line(left, "o", color=WRONG, ms=4)
+    left.plot(SMOOTH_TIMES, velocity(SMOOTH_TIMES), color=TRUTH, lw=1, label="exact ẏ")
+    dots = moving_line(left, "o", color=METHODS[0], ms=4, label="forward estimates")
     steps = np.logspace(-16, 0, 161)
     forward, central = np.transpose([errors(h) for h in steps])
-    right.plot(steps, forward, color=WRONG, label="forward difference")
-    right.plot(steps, central, "--", color=WRONG, label="central difference")
+    right.plot(steps, forward, color=METHODS[0], label="forward error")
+    right.plot(steps, central, "--", color=METHODS[1], label="central error")
     _, slopes = from_pairs(variable(TIMES), *map(constant, (5, -0.4, 3, 1)))
-    right.axhline(np.abs(slopes - exact).max(), color=SLOPE, lw=2.5, label="pairs")
+    right.axhline(np.abs(slopes - exact).max(), color=SLOPE, lw=2.5, label="error of pairs")
     for name, ends, heights in [
         ("∝ 1/h", (1e-15, 1e-11), (1e-1, 1e-5)),
         ("∝ h", (1e-6, 1e-2), (1e-3, 1e1)),
@@ -98,13 +98,14 @@ def finite_differences() -> LiveFigure:
         middle = np.sqrt(np.prod(ends)), np.sqrt(np.prod(heights))
         offset = {"∝ 1/h": (-30, -14), "∝ h": (-20, 6), "∝ h²": (4, -12)}[name]
         right.annotate(name, middle, offset, textcoords="offset points", color="dimgrey")
-    marks = moving_line(right, "o", color=WRONG, mec="white", ms=8)
+    marks = [moving_line(right, "o", color=colour, mec="white", ms=8) for colour in METHODS[:2]]
     add_legend(figure)
 
     def update(h: float) -> str:
         dots.set_data(TIMES, np.clip(estimates(h)[0], -29, 29))
         forward, central = errors(h)
-        marks.set_data([h, h], [forward, central])
+        for mark, error in zip(marks, (forward, central)):
+            mark.set_data([h], [error])
         return (
             f"h = {h:.1e}: the forward difference is off by {forward:.1e}, the central one by "
             f"{central:.1e}.\n{cause_of_error(h)}"

@@ -11,7 +11,7 @@ from ..autodiff.dispatch import Value
 from ..checks import Floats
 from ..oscillation import position
 from .controls import log_slider, replay_slider, slider
-from .descents import count_rises
+from .descents import count_rises, overshoots
 from .lesson_03 import wave_sliders
 from .live import Alert, LiveFigure
 from .style import DATA, TRUTH, VALUE, WRONG, add_legend, moving_line, panels
@@ -59,8 +59,8 @@ def descend(
         path.append(path[-1] - rate * slopes)
 
 
-def verdict(losses: Floats, steepness: float, noise: float, flat: float) -> str:
-    """How a run stands after these losses. `flat` is the loss of a model with no wave at all."""
+def verdict(path: Floats, losses: Floats, slopes: Floats, noise: float, flat: float) -> str:
+    """How a run stands, with these slopes at its end. `flat` is the loss with no wave at all."""
     step, now, rises = len(losses) - 1, losses[-1], count_rises(losses)
     if step == 0:
         return "This is the first guess, before any step."
@@ -68,12 +68,14 @@ def verdict(losses: Floats, steepness: float, noise: float, flat: float) -> str:
         return Alert(f"Diverged: the loss has passed {CEILING}, and the run ends. Lower the rate.")
     if now < 1.1 * noise and not count_rises(losses[-3:]):
         return "Arrived: the loss is down to the noise in the data."
-    if now > flat / 2 and steepness < LEVEL:
+    if now > flat / 2 and np.linalg.norm(slopes) < LEVEL:
         advice = " The steps overshot: lower the rate." if rises else ""
         return Alert(f"Lost: the fit is poor, and the ground is almost level.{advice}")
     if rises:
         return Alert(f"Overshooting: {rises} of the steps so far raised the loss. Lower the rate.")
     fall = 1 - now / losses[-2]
+    if overshoots(path[-1] - path[-2], slopes):
+        return f"Zigzagging: this step jumped across the valley, and cut the loss by {fall:.2%}."
     return f"{'Crawling' if fall < 0.01 else 'Falling'}: this step cut the loss by {fall:.2%}."
 
 
@@ -109,8 +111,8 @@ def descent(t: Floats, y: Floats, truth: Sequence[float] = (5, -0.4, 3, 1)) -> L
         now.set_data([step], heights[-1:])
         model.set_data(smooth, np.clip(position(smooth, *path[step]), -edge, edge))
         state = "c = {:.3g}, a = {:.3g}, ω = {:.3g}, γ = {:.3g}".format(*path[step])
-        steepness = float(np.linalg.norm(gradient(loss)(path[step])))
-        outcome = verdict(losses[: step + 1], steepness, noise, flat)
+        slopes = gradient(loss)(path[step])
+        outcome = verdict(path[: step + 1], losses[: step + 1], slopes, noise, flat)
         return type(outcome)(f"Step {step}: {state}, E = {losses[step]:.3g}\n{outcome}")
 
     return LiveFigure(

@@ -22,6 +22,7 @@ VIEW = np.array(
         [-np.sin(_ROUND), -np.cos(_ROUND) * np.sin(_UP)],
     ]
 )
+TO_VIEWER = np.cross(VIEW[:, 1], VIEW[:, 0])
 
 
 def describe(angles: Floats) -> str:
@@ -66,10 +67,11 @@ def sphere() -> LiveFigure:
         height=3.9,
     )
 
+    def in_space(theta_1: Floats | float, theta_2: Floats | float) -> Floats:
+        return to_cartesian(np.stack(np.broadcast_arrays(theta_1, theta_2), -1))
+
     def on_page(theta_1: Floats | float, theta_2: Floats | float) -> Floats:
-        return np.transpose(
-            to_cartesian(np.stack(np.broadcast_arrays(theta_1, theta_2), -1)) @ VIEW
-        )
+        return np.transpose(in_space(theta_1, theta_2) @ VIEW)
 
     ball.set_axis_off()
     ball.plot(np.cos(TURN), np.sin(TURN), color=DATA, lw=1)
@@ -84,18 +86,24 @@ def sphere() -> LiveFigure:
         ball.plot(*np.transpose([0 * tip, 1.2 * tip]), color=DATA, lw=0.8)
         ball.text(*(1.2 * tip + 0.12 * tip / np.linalg.norm(tip)), name, ha="center", va="center")
     draw_triangle(triangle)
+    far_ring = moving_line(ball, "--", color=VALUE, lw=1, alpha=0.3)
     rings = [moving_line(axes, "--", color=VALUE, lw=1) for axes in (ball, triangle)]
     rings[0].set_label("where θ₂ can take the point")
     radius = moving_line(ball, "-o", color=VALUE, markevery=[1], ms=8)
+    ball.plot([], [], "o", color=VALUE, mfc="white", ms=8, label="on the far side")
     dot = moving_line(triangle, "o", color=VALUE, ms=8)
     show_weights = stacked_bar(bar, 3)
     add_legend(figure)
 
     def update(theta_1: float, theta_2: float) -> str:
         angles = np.radians([theta_1, theta_2])
-        rings[0].set_data(*on_page(angles[0], TURN))
+        ring, behind = on_page(angles[0], TURN), in_space(angles[0], TURN) @ TO_VIEWER < 0
+        rings[0].set_data(*np.where(behind, np.nan, ring))
+        far_ring.set_data(*np.where(behind, ring, np.nan))
         rings[1].set_data(*on_triangle(to_weights([[angles[0], 0], [angles[0], np.pi / 2]])))
         radius.set_data(*np.transpose([(0, 0), on_page(*angles)]))
+        hidden = in_space(*angles) @ TO_VIEWER < 0
+        radius.set(markerfacecolor="white" if hidden else VALUE, linestyle=":" if hidden else "-")
         dot.set_data(*on_triangle([to_weights(angles)]))
         show_weights(to_weights(angles))
         return describe(angles)

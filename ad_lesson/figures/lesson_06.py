@@ -11,7 +11,7 @@ from ..checks import Floats
 from ..learner import SphereLearner
 from ..weights import fit_weights
 from .controls import log_slider, replay_slider, slider
-from .descents import count_rises
+from .descents import count_rises, overshoots
 from .live import Alert, LiveFigure
 from .style import TRUTH, WEIGHT_NAMES, WEIGHTS, WRONG, add_legend, listed, moving_line, panels
 from .triangle import BAR_PANEL, stacked_bar
@@ -29,7 +29,7 @@ def weight_lines(axes: Axes, truth: ArrayLike) -> list[Line2D]:
     return lines
 
 
-def verdict(losses: Floats, distance: float) -> str:
+def verdict(losses: Floats, distance: float, overshot: bool) -> str:
     """How a run stands after these losses, with its worst weight this far from the best fit."""
     if len(losses) == 1:
         return "These are the equal weights at the start, before any step."
@@ -39,7 +39,8 @@ def verdict(losses: Floats, distance: float) -> str:
         return Alert(
             f"Overshooting: {rises} of the steps so far raised the loss. All were feasible."
         )
-    return f"Going downhill: still {distance:.3f} from the best weights that have this total."
+    motion = "Zigzagging across the valley" if overshot else "Going downhill"
+    return f"{motion}: still {distance:.3f} from the best weights that have this total."
 
 
 def constrained_descent(D: Floats, y: Floats, truth: ArrayLike) -> LiveFigure:
@@ -54,12 +55,15 @@ def constrained_descent(D: Floats, y: Floats, truth: ArrayLike) -> LiveFigure:
     show_weights = stacked_bar(right, len(lines))
     add_legend(figure, columns=6)
 
+    def slopes(x: Floats) -> Floats:
+        return 2 * (D @ x - y) @ D / len(y)
+
     @lru_cache(maxsize=1)  # replaying the steps need not run them again
     def run(rate: float, total: float) -> tuple[Floats, Floats, Floats]:
         learner = SphereLearner(len(lines), total, rate)
         path = [learner.weights]
         for _ in range(STEPS):
-            path.append(learner.step(2 * (D @ path[-1] - y) @ D / len(y)))
+            path.append(learner.step(slopes(path[-1])))
         losses = np.mean((np.array(path) @ D.T - y) ** 2, axis=1)
         return np.array(path), losses, fit_weights(D, y, total=total).x
 
@@ -71,7 +75,8 @@ def constrained_descent(D: Floats, y: Floats, truth: ArrayLike) -> LiveFigure:
         x = path[step]
         show_weights(x)
         state = f"Step {step}: x = {listed(x)}, sum = {x.sum():.3f}, E = {losses[step]:.4f}"
-        outcome = verdict(losses[: step + 1], np.abs(x - best).max())
+        overshot = step > 0 and overshoots(x - path[step - 1], slopes(x))
+        outcome = verdict(losses[: step + 1], np.abs(x - best).max(), overshot)
         return type(outcome)(f"{state}\n{outcome}")
 
     return LiveFigure(

@@ -1,14 +1,14 @@
 """Lesson 07: a false minimum, and a race between ways of keeping the constraint."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats
+from ..checks import Floats, real_array
 from ..simplex import optimality_gap, project
 from ..sphere import angle_gradient, to_angles, to_weights
 from . import descents
@@ -21,8 +21,10 @@ __all__ = ["false_minimum", "race"]
 
 Step = Callable[[Floats, Floats, float], ArrayLike]  # weights, gradient, rate → the next weights
 
-TARGET = np.array([0.8, -0.6, 0.2])
+TARGET = 0.8, -0.6, 0.2
 STEPS, FINISH, FLOOR = 60, 1e-6, 1e-10
+RECENT = 5  # steps; a zigzag need not overshoot on every one
+STAR: dict[str, Any] = dict(color=TRUTH, mec="white", mew=0.6, ms=14, zorder=3)  # over the trails
 FIVE_METHODS: dict[str, Step] = {
     "angles": descents.angle_step,
     "sphere": descents.sphere_step,
@@ -32,8 +34,20 @@ FIVE_METHODS: dict[str, Step] = {
 }
 
 
-def loss(x: Floats, target: Floats = TARGET) -> Floats:
+def loss(x: Floats, target: Floats) -> Floats:
     return np.sum((x - target) ** 2, axis=-1)
+
+
+def checked_target(target: ArrayLike) -> Floats:
+    point = real_array(target, "The target").copy()
+    if point.shape != (3,) or not np.isfinite(point).all():
+        raise ValueError(f"The target must be 3 finite numbers, such as {list(TARGET)}.")
+    return point
+
+
+def worst_excess(target: Floats) -> float:
+    """The most by which a loss on the triangle exceeds the best. A bowl is highest at a corner."""
+    return float(loss(np.eye(3), target).max() - loss(project(target), target))
 
 
 def run_sliders(theta_1: float, rate: float, highest_rate: float) -> dict[str, Any]:
@@ -45,8 +59,9 @@ def run_sliders(theta_1: float, rate: float, highest_rate: float) -> dict[str, A
     }
 
 
-def false_minimum() -> LiveFigure:
-    ticks = [0, 30, 60, 90]
+def false_minimum(target: ArrayLike = TARGET) -> LiveFigure:
+    target, ticks = checked_target(target), [0, 30, 60, 90]
+    height, best = partial(loss, target=target), project(target)
     figure, (square, triangle) = panels(
         dict(title="as the angles see it", xlabel="θ₂ (°)", ylabel="θ₁ (°)", aspect="equal")
         | dict(xlim=(-4, 94), ylim=(-4, 94), xticks=ticks, yticks=ticks),
@@ -54,20 +69,21 @@ def false_minimum() -> LiveFigure:
         height=4.2,
     )
     across, up = np.meshgrid(*[np.linspace(0, 90, 91)] * 2)
-    heights = loss(to_weights(np.radians(np.stack([up, across], -1))))
-    levels = loss(project(TARGET)) + np.array([-1, 0.02, 0.06, 0.082, 0.1, 0.2, 0.5, 1, 2, 4])
+    heights = height(to_weights(np.radians(np.stack([up, across], -1))))
+    top = 4 + worst_excess(target)
+    levels = height(best) + np.array([-1, 0.02, 0.06, 0.082, 0.1, 0.2, 0.5, 1, 2, top])
     shades = [f"{grey:.3f}" for grey in np.linspace(0.55, 0.97, len(levels) - 1)]
     square.contourf(across, up, heights, levels, colors=shades)
     draw_triangle(triangle)
-    shade_triangle(triangle, loss, levels, shades)
+    shade_triangle(triangle, height, levels, shades)
     square.plot([], [], "s", color=DATA, ms=10, label="darker: lower loss")
 
     def places(weights: Floats) -> list[Floats]:
         return [np.degrees(to_angles(weights)).T[::-1], on_triangle(weights)]
 
     trails, dots = [], []
-    for axes, best in zip((square, triangle), places(project(TARGET)[None])):
-        axes.plot(*best, "*", color=TRUTH, ms=13, label="best weights")
+    for axes, place in zip((square, triangle), places(best[None])):
+        axes.plot(*place, "*", animated=True, label="best weights", **STAR)
         trails.append(moving_line(axes, ".-", color=VALUE, lw=1, ms=4, label="descent"))
         dots.append(moving_line(axes, "o", color=VALUE, mec="white", ms=8))
     add_legend(figure)
@@ -75,8 +91,8 @@ def false_minimum() -> LiveFigure:
     @lru_cache(maxsize=1)  # replaying the steps need not run them again
     def descend(theta_1: float, theta_2: float, rate: float) -> Floats:
         path = [to_weights(np.radians([theta_1, theta_2]))]
-        for _ in range(STEPS):
-            path.append(descents.angle_step(path[-1], 2 * (path[-1] - TARGET), rate))
+        for _ in range(STEPS + 1):  # the caption looks one step ahead
+            path.append(descents.angle_step(path[-1], 2 * (path[-1] - target), rate))
         return np.array(path)
 
     def update(theta_1: float, theta_2: float, rate: float, step: int) -> str:
@@ -84,15 +100,17 @@ def false_minimum() -> LiveFigure:
         for trail, dot, place in zip(trails, dots, places(path[: step + 1])):
             trail.set_data(*place)
             dot.set_data(*place[:, -1:])
-        x = path[step]
-        g = 2 * (x - TARGET)
+        x, ahead = path[step : step + 2]
+        g = 2 * (x - target)
         steepness, gap = np.linalg.norm(angle_gradient(to_angles(x), g)), optimality_gap(x, g)
         state = f"Step {step}: x = {listed(x)}, slope in the angles {steepness:.4f}, gap {gap:.4f}"
-        if np.abs(x - project(TARGET)).max() < 0.01:
+        if np.abs(x - best).max() < 0.01:
             return f"{state}\nArrived: within 0.01 of the best weights."
         if round(steepness, 4) == 0:
             return Alert(f"{state}\nStuck: the ground is level in the angles, but the gap is open.")
-        return f"{state}\nNot level yet, so the next step goes downhill."
+        if descents.overshoots(ahead - x, 2 * (ahead - target)):
+            return f"{state}\nNot level yet, but the next step overshoots."
+        return f"{state}\nNot level yet, and the next step goes downhill."
 
     return LiveFigure(figure, update, **run_sliders(80, 0.1, 0.5))
 
@@ -113,14 +131,14 @@ def run(name: str, take_step: Step, start: Floats, rate: float, target: Floats) 
     return path
 
 
-def standings(excesses: dict[str, Floats]) -> str:
-    """Where each method stands, given its loss above the best at each step so far."""
+def standings(paths: dict[str, Floats], excesses: Floats, target: Floats) -> str:
+    """Where each method stands, given its weights and its loss above the best at each step."""
     finished, others = {}, dict[str, list[str]]()
-    for name, excess in excesses.items():
+    for (name, path), excess in zip(paths.items(), excesses):
         if excess[-1] < FINISH:
             finished[name] = np.flatnonzero(np.r_[True, excess >= FINISH])[-1]
         else:
-            others.setdefault(plight(excess), []).append(name)
+            others.setdefault(plight(path, excess, target), []).append(name)
     times = ", ".join(
         f"{name} {finished[name]}" for name in sorted(finished, key=finished.__getitem__)
     )
@@ -128,30 +146,37 @@ def standings(excesses: dict[str, Floats]) -> str:
     return f"Finished, at step: {times}.\n{rest}" if finished else f"None has finished.\n{rest}"
 
 
-def plight(excess: Floats) -> str:
+def plight(path: Floats, excess: Floats, target: Floats) -> str:
     if len(excess) == 1:
         return "At the start"
     if np.isnan(excess[-1]):
         return "Left the triangle"
-    if descents.count_rises(excess):
-        return "Overshooting"
-    return "Barely moving" if excess[-1] > 0.999 * excess[-2] else "Going downhill"
+    moves = np.diff(path[-RECENT - 1 :], axis=0)
+    if np.abs(moves[-1]).max() < 1e-4 and abs(excess[-1] / excess[-2] - 1) < 1e-3:
+        return "Barely moving"
+    overshot = any(map(descents.overshoots, moves, 2 * (path[-len(moves) :] - target)))
+    return "Overshooting" if overshot else "Going downhill"
 
 
-def race(**methods: Step) -> LiveFigure:
+def race(target: ArrayLike = TARGET, **methods: Step) -> LiveFigure:
     """Race methods given as name=step_function. With none given, race lesson 07's five."""
-    methods = methods or FIVE_METHODS
+    if callable(target):
+        raise TypeError("Give each method a name, as in race(mine=my_step).")
+    methods, (x_1, first_pull, x_3) = methods or FIVE_METHODS, checked_target(target)
     for name, take_step in methods.items():
         if not callable(take_step):
             raise TypeError(f"Give the function itself, as in {name}=my_step, and do not call it.")
     figure, (triangle, chart) = panels(
         TRIANGLE_PANEL,
         dict(xlabel="step", ylabel="loss above the best", yscale="log")
-        | dict(xlim=(-1, STEPS + 2), ylim=(FLOOR / 3, 10)),
+        | dict(
+            xlim=(-1, STEPS + 2),
+            ylim=(FLOOR / 3, 7 + worst_excess(np.array([x_1, first_pull, x_3]))),
+        ),
         height=4,
     )
     draw_triangle(triangle)
-    best = moving_line(triangle, "*", color=TRUTH, ms=13)
+    best = moving_line(triangle, "*", **STAR)
     trails, curves = [], []
     for name, colour, marker in zip(methods, cycle([*METHODS, VALUE]), cycle("os^vDPX")):
         look: dict[str, Any] = dict(
@@ -165,7 +190,7 @@ def race(**methods: Step) -> LiveFigure:
     @lru_cache(maxsize=1)
     def run_all(theta_1: float, theta_2: float, rate: float, x_2: float) -> tuple[Floats, Floats]:
         start = to_weights(np.radians([theta_1, theta_2]))
-        target = np.array([TARGET[0], x_2, TARGET[2]])
+        target = np.array([x_1, x_2, x_3])
         return np.array([run(*method, start, rate, target) for method in methods.items()]), target
 
     def update(theta_1: float, theta_2: float, rate: float, pull: float, step: int) -> str:
@@ -177,11 +202,11 @@ def race(**methods: Step) -> LiveFigure:
             feasible = np.flatnonzero(np.isfinite(excess))
             trail.set_data(*on_triangle(path[feasible]))
             curve.set_data(feasible, excess[feasible])
-        return f"Step {step}. {standings(dict(zip(methods, excesses)))}".strip()
+        return f"Step {step}. {standings(dict(zip(methods, paths)), excesses, target)}".strip()
 
     return LiveFigure(
         figure,
         update,
         **run_sliders(15, 0.2, 5),
-        pull=slider("target for x₂", -0.6, -0.6, 0.3, 0.05),
+        pull=slider("target for x₂", first_pull, min(first_pull, -0.6), max(first_pull, 0.3), 0.05),
     )

@@ -19,7 +19,7 @@ def check_oscillation(figure, names, **p):
 
 
 def check_differences(figure, names, h):
-    forward, central = curves(figure)[1][1]
+    forward, central = (mark[1, 0] for mark in curves(figure)[1:])
     if h > 1e-4:
         t = names["t"]
         before, now, after = (wave(t + k * h, 5, -0.4, 3, 1) for k in (-1, 0, 1))
@@ -68,7 +68,7 @@ def test_the_caption_names_the_larger_error_and_the_vs_end_where_the_text_says()
     steps, errors = np.array(stops_of(figure.sliders["h"])), []
     for h in steps:
         caption = caption_at(figure, h=h)
-        errors.append(curves(figure)[1][1])
+        errors.append([mark[1, 0] for mark in curves(figure)[1:]])
         share = truncation_error(h) / errors[-1][0]
         if "mostly from the curve bending" in caption:
             assert share > 0.5
@@ -92,3 +92,11 @@ def test_any_input_of_the_oscillation_may_be_a_list(name):
     for order, function in enumerate([oscillation.position, oscillation.velocity]):
         expected = [wave(**given | {name: value}, order=order) for value in (1, 2)]
         assert_allclose(function(**given | {name: [1, 2]}), expected)
+
+
+def test_each_error_has_its_own_colour_and_the_dots_are_in_the_legend():
+    figure = run_lesson(LESSON).figures[1].figure
+    (legend,) = figure.legends
+    colours = {line.get_label(): line.get_color() for line in legend.get_lines()}
+    assert len({colour for label, colour in colours.items() if "error" in label}) == 3
+    assert all(line.get_label() in colours for line in figure.axes[0].lines)

@@ -46,7 +46,7 @@ def check_verdict(figure, names, **values):
             assert np.linalg.norm(names["loss_and_gradient"](numbers_in(state)[1:5])[1]) < 0.35
     elif word == "Overshooting":
         assert numbers_in(verdict) == [rises] != [0]
-    elif word in ("Falling", "Crawling"):
+    elif word in ("Falling", "Crawling", "Zigzagging"):
         assert not rises and losses[-1] > 0.05
         assert numbers_in(verdict) == pytest.approx(
             [100 * (1 - losses[-1] / losses[-2])], abs=0.006
@@ -96,3 +96,29 @@ def test_the_figure_follows_data_of_the_learners_own():
     assert verdict_at(figure, step=5) == "Falling"
     assert verdict_at(figure, rate=0.15) == "Arrived"
     assert curves(figure)[0][0].max() == 9
+
+
+def test_a_jump_across_the_valley_is_named_even_when_the_loss_falls():
+    run, words = run_lesson(LESSON), set()
+    for rate in 0.05, 0.1, 0.112:
+        path = [run.names["descend"]([4, -0.3, 2.7, 0.5], rate, steps) for steps in range(14)]
+        moves = np.diff(path, axis=0)
+        for step in range(1, 13):
+            words.add(word := verdict_at(run.figures[1], rate=rate, step=step))
+            if word != "Overshooting":
+                assert (word == "Zigzagging") == (moves[step - 1] @ moves[step] < 0)
+    assert {"Zigzagging", "Falling"} <= words
+
+
+def test_what_you_should_see_above_the_good_rates():
+    figure = run_lesson(LESSON).figures[1]
+    for rate in 10**-0.9, 10**-0.85, 10**-0.8:
+        omegas = [numbers_in(caption_at(figure, rate=rate, step=step))[3] for step in (199, 200)]
+        assert min(omegas) < 2.95 and max(omegas) > 3.03
+        losses = curves(figure)[1][1][-20:]
+        assert 0.1 < losses.min() and losses.max() < 1.03 * losses.min()
+    caption_at(figure, rate=10**-0.75)
+    assert np.ptp(curves(figure)[1][1][-20:]) > 0.2
+    for nudge in 1 - 1e-14, 1, 1 + 1e-14:  # most wild runs turn on the last digit; these must not
+        assert verdict_at(figure, rate=10**0.2 * nudge) == "Diverged"
+        assert verdict_at(figure, rate=nudge, omega=3.1) == "Diverged"

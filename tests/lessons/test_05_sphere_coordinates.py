@@ -56,3 +56,19 @@ def test_what_you_should_see():
     assert_allclose(heights(ball), 1 / 3, atol=0.005)
     for theta_2 in range(-180, 181, 15):
         assert "x = [1.000, 0.000, 0.000]" in caption_at(ball, theta_1=90, theta_2=theta_2)
+
+
+def test_the_far_side_is_drawn_hollow_and_faint():
+    figure = run_lesson(LESSON).figures[1]
+    far, near, radius = (line for line in figure.figure.axes[0].lines if line.get_animated())
+    for theta_1, theta_2, hidden in (
+        (10, -150, True),
+        (30, 60, False),
+        (90, 0, False),
+        (-90, 0, True),
+    ):
+        caption_at(figure, theta_1=theta_1, theta_2=theta_2)
+        assert (radius.get_markerfacecolor() == "white") == hidden
+    caption_at(figure, theta_1=0)  # seen from above, the back of the equator is its upper half
+    assert np.nanmax(near.get_ydata()) < 1e-9 and np.nanmin(far.get_ydata()) > -1e-9
+    assert far.get_alpha() < 0.5

@@ -70,6 +70,9 @@ def test_each_verdict_at_every_rate(total, every):
                 assert numbers_in(verdict) == [rises] != [0]
             elif step:
                 assert not rises and 0.01 < distance
+                beyond = path[-1] + 1e-6 * (path[-1] - path[-2])
+                uphill = np.sum((D @ beyond - y) ** 2) > np.sum((D @ path[-1] - y) ** 2)
+                assert verdict.startswith("Zigzagging" if uphill else "Going downhill")
                 assert numbers_in(verdict) == pytest.approx([distance], abs=6e-4)
         if total == 1 and not 0.019 < rate < 0.021:
             expected = "Going" if rate < 0.02 else "Converged" if rate < 0.9 else "Overshooting"

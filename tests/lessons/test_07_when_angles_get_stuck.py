@@ -12,6 +12,7 @@ from tools.lessons import cells_of, run_cells, run_lesson
 from tools.oracles import best_by_nnls
 
 from .helpers import (
+    assert_in_view,
     assert_same_as_package,
     caption_at,
     curves,
@@ -98,7 +99,8 @@ def finishers(figure, **values):
     groups = re.findall(r"([A-Z][a-z ]+): ([a-z, ]+)\.", caption)
     plights = {name: words for words, names in groups for name in names.split(", ")}
     lines = figure.figure.axes[1].lines
-    for name, excess in ((l.get_label(), l.get_ydata()) for l in lines if l.get_animated()):
+    excesses = {line.get_label(): line.get_ydata() for line in lines if line.get_animated()}
+    for (name, excess), trail in zip(excesses.items(), curves(figure)[1:]):
         if name in steps:
             assert max(excess[steps[name] :]) < 1e-6 <= excess[steps[name] - 1]
         elif plights[name] == "Left the triangle":
@@ -106,8 +108,10 @@ def finishers(figure, **values):
         else:
             assert excess[-1] >= 1e-6
             assert (plights[name] == "At the start") == (len(excess) == 1)
-            assert (plights[name] == "Overshooting") == any(np.diff(excess) > 1e-12)
+            if plights[name] == "Going downhill":
+                assert all(np.diff(excess[-6:]) < 1e-12)
             if plights[name] == "Barely moving":
+                assert_allclose(trail[:, -1], trail[:, -2], atol=3e-4)
                 assert excess[-1] == pytest.approx(excess[-2], rel=1e-3)
     return steps
 
@@ -176,3 +180,45 @@ def test_a_method_of_ones_own_can_enter():
 @pytest.mark.parametrize("result", [..., None, 0.5, [0.5, 0.5]])
 def test_a_method_that_returns_no_weights_is_named(result):
     assert "mine must return 3 weights" in repr(figures.race(mine=lambda x, g, rate: result))
+
+
+@pytest.mark.parametrize(("name", "rate"), [("projected", 1), ("exponentiated", 10**0.5)])
+def test_jumping_to_and_fro_is_overshooting_though_the_loss_does_not_rise(name, rate):
+    figure = figures.race(mine=getattr(descents, f"{name}_step"))
+    assert "Overshooting: mine" in caption_at(figure, rate=rate)
+    _, trail, (_, excess) = curves(figure)
+    assert excess[-1] < excess[-2] + 1e-12
+    assert np.linalg.norm(trail[:, -1] - trail[:, -2]) > 0.05
+
+
+def test_the_next_step_goes_downhill_only_when_it_does():
+    run, endings = run_lesson(LESSON), set()
+    target = run.names["target"]
+    for start in itertools.product([10, 40, 60, 75], [0, 10, 40, 80]):
+        caption = caption_at(run.figures[0], theta_1=start[0], theta_2=start[1], rate=0.5, step=0)
+        after = run.names["descend_on_angles"](np.radians(start), target, 0.5, 1)
+        x, ahead = three_weights(*start), three_weights(*np.degrees(after))
+        losses = [np.sum((x + s * (ahead - x) - target) ** 2) for s in np.linspace(0, 1, 999)]
+        assert ("goes downhill" in caption) == all(np.diff(losses) < 0)
+        endings.add(caption.split()[-1])
+    assert endings == {"downhill.", "overshoots."}
+
+
+@pytest.mark.parametrize("target", [[0.2, 0.5, 0.3], [0, -1, 3]])
+def test_the_figures_follow_an_edit_to_the_target(target):
+    code = [cell.source for cell in cells_of(LESSON) if cell.cell_type == "code"]
+    run = run_cells([source.replace("[0.8, -0.6, 0.2]", str(target)) for source in code])
+    best = best_by_nnls(np.eye(3), np.array(target, dtype=float))
+    for figure, panel in zip(run.figures, (1, 0)):
+        (star,) = (line for line in figure.figure.axes[panel].lines if line.get_marker() == "*")
+        assert_allclose(star.get_xydata()[0], best @ CORNERS, atol=1e-12)
+        assert figure.moving[-1].get_marker() == "*"  # drawn last, so on top
+        assert_in_view(figure)
+    assert "projection" in finishers(run.figures[1])
+
+
+@pytest.mark.parametrize("target", [[0.5, 0.5], [0, np.inf, 1]])
+def test_a_target_that_cannot_be_drawn_is_refused(target):
+    for figure in figures.race, figures.false_minimum:
+        with pytest.raises(ValueError, match="target"):
+            figure(target)
