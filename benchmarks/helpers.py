@@ -2,19 +2,15 @@
 
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import autograd
 import autograd.numpy as anp
 import numpy as np
-import pandas as pd
-from scipy.optimize import curve_fit
 
-from ad_lesson import SphereLearner, exercises, fit_oscillation, read_table, simplex, sphere, tuples
+from ad_lesson import SphereLearner, exercises, simplex, sphere, tuples
 
 from .timing import Contenders, assert_agree, duration, race, ratio, row, table
 
@@ -59,26 +55,6 @@ def basics(n: int) -> Iterator[Case]:
         yield function.__qualname__, {"ours": partial(function, *inputs)}
 
 
-def lab_tools(n: int, folder: Path) -> Iterator[Case]:
-    def model(t: Any, c: float, a: float, omega: float, gamma: float, offset: float) -> Any:
-        return offset + c * np.exp(a * t) * np.sin(omega * t + gamma)
-
-    t = np.linspace(0, 20, n)
-    y = model(t, 2, -0.1, 7, 1, 0.3) + np.random.default_rng(0).normal(0, 0.1, n)
-    yield (
-        "fit_oscillation",
-        {
-            "ours": lambda: fit_oscillation(t, y).omega,
-            "curve_fit, given a good guess": lambda: curve_fit(model, t, y, [1, 0, 7.02, 0.8, 0])[
-                0
-            ][2],
-        },
-    )
-    file = folder / "record.csv"
-    pd.DataFrame({"t": t, "y": y}).to_csv(file, index=False)
-    yield "read_table", {"ours": partial(read_table, file), "read_csv": partial(pd.read_csv, file)}
-
-
 def report(cases: Iterator[Case], n: int, quick: bool) -> None:
     for name, contenders in cases:
         assert_agree(contenders, 1e-6)
@@ -100,9 +76,6 @@ def run(quick: bool) -> None:
     large = 100_000 if quick else 1_000_000
     for n in 4, large:
         report(basics(n), n, quick)
-    with tempfile.TemporaryDirectory() as folder:
-        for n in 1000, large:
-            report(lab_tools(n, Path(folder)), n, quick)
     imports = {"ours": "import ad_lesson", "NumPy alone": "import numpy"}
     others = [
         ("exercises.check", {"ours": lambda: exercises.check(cube).passed}),

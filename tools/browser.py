@@ -70,11 +70,11 @@ def start_lab(scratch: Path, settings: dict[str, Any] | None = None) -> Iterator
         server = subprocess.Popen(command, cwd=scratch, env=environment, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + 60
-        while "is running at" not in (scratch / "server.log").read_text():
+        while not (written := "".join(map(Path.read_text, scratch.glob("*/jpserver-*.json")))):
             if time.monotonic() > deadline or server.poll() is not None:
                 raise RuntimeError((scratch / "server.log").read_text())
             time.sleep(0.1)
-        about = json.loads(next(scratch.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json")).read_text())
+        about = json.loads(written)
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
             yield Lab(browser, about["url"], about["token"], server.pid)
