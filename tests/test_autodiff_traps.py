@@ -103,7 +103,7 @@ def change_under_a_slice(x):
         (lambda x: scipy.stats.norm.pdf(x).sum(), "scipy's .*pdf works only on plain numbers"),
         (lambda x: scipy.linalg.expm(np.outer(x, x)).sum(), "scipy's expm works only on plain"),
         (lambda x: scipy.linalg.cho_factor(np.diag(x))[0].sum(), "scipy's cho_factor works only"),
-        (scipy.stats.entropy, "scipy's entropy works only"),
+        (lambda x: pd.DataFrame({"a": x})["a"].mean(), "pandas's DataFrame works only"),
         (lambda x: np.exp(np.array([x[0], 1.0])).sum(), r"np.stack\(\[x, y\]\) for np.array"),
         (lambda x: np.linalg.inv(np.array([[x[0], 1], [1, x[1]]])).sum(), "np.block"),
         (lambda x: np.linalg.svd(np.outer(x, [1, 2, 3]))[1].sum(), "full_matrices=False"),

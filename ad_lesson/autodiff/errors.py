@@ -79,4 +79,5 @@ def _name_in(frame: FrameType) -> str:
     """The name of the running function or, if that is a decorator's wrapper, of the one inside."""
     enclosed = (frame.f_locals.get(name) for name in frame.f_code.co_freevars)
     wrapped = [thing.__name__ for thing in enclosed if inspect.isfunction(thing)]
-    return next((name for name in wrapped if name[0].isalpha()), frame.f_code.co_name)
+    own = frame.f_code.co_qualname.removesuffix(".__init__").split(".")[-1]
+    return next((name for name in wrapped if name[0].isalpha()), own)

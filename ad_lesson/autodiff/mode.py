@@ -81,6 +81,8 @@ def _holds_traced(thing: object) -> bool:
         thing = np.asarray(thing)
     if type(thing) is np.ndarray and thing.dtype == object:
         thing = thing.ravel().tolist()
+    if isinstance(thing, dict):
+        return any(isinstance(part, Traced) for part in thing.values())
     if isinstance(thing, (list, tuple)):
         return any(map(_holds_traced, thing))
     return isinstance(thing, Traced)
