@@ -89,6 +89,67 @@ def test_one_direction_far_steeper_than_the_rest(seed):
     assert_solved(fit_weights(X, y), best_by_mpmath(X, y))
 
 
+def penalised(rng, n, rank, penalty, constant):
+    best, A = rng.dirichlet(np.ones(n)), rng.normal(size=(rank, n))
+    return best, minimize_on_simplex(
+        lambda x: constant + penalty * np.sum((A @ (x - best)) ** 2) + np.sum((x - best) ** 2),
+        any_start(rng, n),
+        jac=lambda x: 2 * penalty * (A @ (x - best)) @ A + 2 * (x - best),
+    )
+
+
+@pytest.mark.parametrize("constant", [0, 1e9])
+@pytest.mark.parametrize("power", [9, 12, 14, 16, 18])
+def test_a_huge_penalty_gives_the_right_weights_or_is_named(power, constant):
+    best, result = penalised(np.random.default_rng(power), 6, 2, 10.0**power, constant)
+    if result.success or power <= 12:
+        assert_solved(result, best, atol=1e-5)
+    else:
+        assert "huge penalty" in result.message
+
+
+def test_a_constant_does_not_hide_many_flat_directions():
+    best, result = penalised(np.random.default_rng(0), 200, 100, 1e10, constant=1e9)
+    assert_solved(result, best)
+
+
+@pytest.mark.parametrize("difference", [1e-4, 1e-7, 1e-9])
+@pytest.mark.parametrize("n", [12, 210])
+def test_nearly_equal_columns_beside_a_constant(n, difference):
+    rng = np.random.default_rng(n)
+    X, best = rng.normal(size=(2 * n, n)), rng.dirichlet(np.full(n, 3))
+    X[:, 1] = X[:, 0] + difference * X[:, 1]
+    X, y = np.vstack([X, np.zeros(n)]), np.append(X @ best, 1e3)
+    assert_solved(fit_weights(X, y), best)
+    assert_solved(fit_weights(X, np.column_stack([y, y])), np.column_stack([best, best]))
+
+
+@pytest.mark.parametrize("rows", [2, 30])
+@pytest.mark.parametrize("seed", range(3))
+def test_equally_good_answers_are_solved(seed, rows):
+    rng = np.random.default_rng(seed)
+    X, best = rng.normal(size=(rows, 8)), rng.dirichlet(np.ones(8))
+    X[:, 1] = X[:, 0]
+    y, start = X @ best, any_start(rng, 8)
+    for result in [
+        fit_weights(X, y),
+        by_descent(X, y, start, constant=1e9),
+        minimize_on_simplex(lambda x: np.sum(np.logaddexp(0, X @ x) - expit(y) * (X @ x)), start),
+    ]:
+        assert result.success, result.message
+        assert_allclose(X @ result.x, y, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_baseline_that_leaves_the_gradient_no_digits(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(10, 3))
+    X, y = X + 8e15, X @ BEST + 8e15
+    result = by_descent(X, y, any_start(rng, 3))
+    if result.success:
+        assert_solved(result, best_by_mpmath(X, y), atol=1e-4)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_equal_weights_under_very_little_noise(seed):
     rng = np.random.default_rng(seed)

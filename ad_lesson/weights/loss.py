@@ -39,10 +39,8 @@ class Loss:
 
     def at(self, shares: Floats) -> Point:
         result, gradient = self.both(self.total * shares)
-        value, gradient = (
-            _one_number(result),
-            self.total * real_array(gradient, "The result of jac"),
-        )
+        value = _one_number(result)
+        gradient = self.total * real_array(gradient, "The result of jac")
         if gradient.shape != shares.shape:
             raise ValueError(
                 f"jac must return one slope for each of the {len(shares)} weights, "
@@ -62,9 +60,6 @@ class Loss:
         if abs(old.value - new.value) <= self.rounding(old):
             return float((old.slopes + new.slopes) @ (old.shares - new.shares)) / 2
         return old.value - new.value
-
-    def is_no_worse(self, new: Point, old: Point) -> bool:
-        return new.is_finite and new.value <= old.value + self.rounding(old)
 
 
 def _one_number(result: ArrayLike) -> float:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..checks import Floats
 from .active_set import NEGLIGIBLE, Indices, lagrange_system, safe_roots
-from .squared_error import Mix, is_clearly_solved, is_near, mix, safe_gap_for
+from .squared_error import Mix, is_clearly_solved, mix
 
 
 def in_batches(
@@ -15,15 +15,11 @@ def in_batches(
 ) -> Iterator[tuple[slice, Mix, Indices, NDArray[np.bool_]]]:
     """For each batch of targets: the best mixes, their rounds, and which are clearly solved."""
     size = max(1, 500_000 // (min(columns.shape) ** 2 + sum(columns.shape)))  # bounds the memory
-    safe_gap = safe_gap_for(columns)
     for start in range(0, len(targets), size):
         batch = slice(start, start + size)
         shares, rounds = _by_shared_system(columns, targets[batch])
         found = mix(columns, targets[batch], shares)
-        solved = (found.gap < safe_gap) & is_near(columns, found)
-        if not solved.all():
-            solved |= is_clearly_solved(columns, found)
-        yield batch, found, rounds, solved
+        yield batch, found, rounds, is_clearly_solved(columns, found)
 
 
 def _by_shared_system(columns: Floats, targets: Floats) -> tuple[Floats, Indices]:

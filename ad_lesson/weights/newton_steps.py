@@ -26,24 +26,26 @@ class Hessian(NamedTuple):
     is_constant: bool
 
 
-def newton_steps(loss: Loss, here: Point) -> Iterator[Point]:
-    hessian = None
-    while here.is_finite and here.gap > 0:
-        scales = natural_scales(loss, here)
-        is_refining = hessian is not None and hessian.is_constant
-        if not is_refining:
-            hessian = _measure_hessian(loss, here, scales)
-        if hessian is None:
-            return
-        target = _minimum_of_model(here, hessian, carefully=is_refining or len(scales) <= 50)
-        for length in 0.5 ** np.arange(20):
-            there = loss.at((1 - length) * here.shares + length * target)
-            if there.is_finite and loss.fall(here, there) > 0:
-                break
-        else:
-            return
-        here = there
-        yield here
+class NewtonSteps:
+    def __init__(self, loss: Loss) -> None:
+        self.loss, self.turn = loss, 8  # the most steps in one turn
+        self.hessian: Hessian | None = None
+
+    def steps(self, here: Point) -> Iterator[Point]:
+        while here.is_finite and here.gap > 0:
+            is_refining = self.hessian is not None
+            if self.hessian is None or not self.hessian.is_constant:
+                self.hessian = _measure_hessian(self.loss, here, natural_scales(self.loss, here))
+            if self.hessian is None:
+                return
+            target = _minimum_of_model(here, self.hessian, is_refining or len(here.shares) <= 50)
+            for length in 0.5 ** np.arange(20):
+                there = self.loss.at((1 - length) * here.shares + length * target)
+                if there.is_finite and self.loss.fall(here, there) > 0:
+                    break
+            else:
+                return
+            yield (here := there)
 
 
 def _minimum_of_model(here: Point, hessian: Hessian, carefully: bool) -> Floats:
@@ -93,5 +95,6 @@ def _measure_hessian(loss: Loss, here: Point, scales: Floats) -> Hessian | None:
 def _is_quadratic(loss: Loss, here: Point, scales: Floats) -> bool:
     """Along a line, the slopes of a quadratic change at a constant rate."""
     line = normalised(here.shares + scales * np.linspace(0, 1, len(scales)) ** 2) - here.shares
-    middle, end = (loss.at(here.shares + t * line).slopes - here.slopes for t in (0.5, 1))
+    changes = np.array([loss.at(here.shares + t * line).gradient - here.gradient for t in (0.5, 1)])
+    middle, end = changes - changes[:, here.shares.argmax(), None]
     return bool(np.abs(end - 2 * middle) @ scales < 1e-7 * np.abs(end) @ scales)

@@ -1,15 +1,16 @@
 """The search behind minimize_on_simplex: descend, test the answer, and go on if it fails."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
+from ..checks import Floats
 from .loss import Loss, Point
-from .newton_steps import MOST_SHARES, newton_steps
-from .sensitivity import Sensitivity, is_swamped, measure, natural_scales, normalised
-from .sphere_steps import sphere_steps
-from .success import EPSILON, SOLVED, TOLERANCE
+from .newton_steps import NewtonSteps
+from .sensitivity import Sensitivity, error_along, is_swamped, measure, natural_scales, normalised
+from .sphere_steps import SphereSteps
+from .success import SOLVED, TOLERANCE
 from .value_checks import contradicts_jac, is_lower, lower_point
 
 STALLED = (
@@ -20,83 +21,118 @@ ROUNDING = (
     "Not solved: the gradient is too rough to show where the minimum is. Either rounding errors "
     "swamp it (subtract any large common part from the data), or the loss is not smooth."
 )
+ILL_CONDITIONED = (
+    "Not solved: some combination of the weights changes the loss so little, beside the others, "
+    "that rounding errors hide its best value. Reduce any huge penalty, or drop a near duplicate."
+)
 WRONG_JAC = (
     "Not solved: the loss does not change as jac predicts, so jac is probably not its gradient. "
     "Check jac, or leave it out to use automatic differentiation."
 )
 NOT_FINITE = "Not solved: the gradient is NaN or infinite at and near x0. Check jac."
 OFFSETS = [1e-2] + [1e-9] * 50  # how far from its starting point each descent begins
+NEAR = 4 * OFFSETS[0]
+QUICK_TOLERANCE = 1e-8  # where a descent stops, unless the loss turns out to have a flat direction
+Method = SphereSteps | NewtonSteps
 
 
 class Search:
     def __init__(self, loss: Loss, start: Point) -> None:
-        self.loss, self.start = loss, start
-        self.here = start
+        self.loss, self.start, self.here = loss, start, start
         self.lowest = start  # the value to beat
-        self.verdict = STALLED
-        self.last_long_step = start.shares * loss.patterns[0]
+        self.verdict, self.tolerance = STALLED, QUICK_TOLERANCE
         self.sensitivity: Sensitivity | None = None
-        # The gap can close while a very flat direction is still unexplored. So go far below the
-        # tolerance, and furthest for few weights, where the last digits cost only a few steps.
-        n = len(start.shares)
-        self.strict_tolerance = 0 if n <= 20 else min(EPSILON * n**2, TOLERANCE / 10)
+        self.method: Method = NewtonSteps(loss)  # the last to take a step
+        self.flattest = np.zeros_like(start.shares)  # what the steps left of the last nudge
 
     def steps(self) -> Iterator[None]:
         """Move `here`, and pause after each step. At the end, `verdict` is the message."""
         for offset in OFFSETS:
-            self.here = self.just_inside(self.lowest, offset)
+            self.here = self.nudged(self.lowest, offset, 2 + self.loss.patterns[-1])
             yield from self.descend()
-            if self.verdict != SOLVED or contradicts_jac(self.loss, self.here):
+            if self.verdict == SOLVED and (elsewhere := self.fails_to_return()):
+                yield from self.explore_valley(elsewhere)
+            is_stationary = self.verdict in (SOLVED, ILL_CONDITIONED)
+            if not is_stationary or contradicts_jac(self.loss, self.here):
                 break
             rise = self.here.value - self.lowest.value
             if is_lower(self.loss, self.here, self.lowest.shares, rise):
                 if offset == OFFSETS[0]:
                     continue  # the offset may have led into another valley
                 break
-            if (lower := self.lower_point()) is None:
-                self.prefer_start()
-                return
-            self.lowest = lower
+            if lower := self.lower_point():
+                self.lowest = lower
+            else:
+                return self.prefer_start()
         self.give_up(STALLED if self.verdict == SOLVED else self.verdict)
 
     def stop(self, reason: str) -> None:
         """End the search early. It may be solved all the same."""
-        if not self.test_strictly() or contradicts_jac(self.loss, self.here) or self.lower_point():
+        is_minimum = self.test_strictly() and not (self.fails_to_return() or self.lower_point())
+        if not is_minimum or contradicts_jac(self.loss, self.here):
             self.give_up(reason)
 
     def give_up(self, reason: str) -> None:
         self.verdict = WRONG_JAC if contradicts_jac(self.loss, self.here) else reason
         self.here = min(self.here, self.lowest, key=lambda point: point.value)
 
-    def just_inside(self, point: Point, offset: float) -> Point:
+    def nudged(self, point: Point, size: float, growth: Floats) -> Point:
         """Off the boundary, where a share could not move, and off any maximum or saddle point."""
-        inside = normalised((2 + self.loss.patterns[-1]) * natural_scales(self.loss, point))
-        for size in offset, offset**3, offset**6, offset**12:
-            near = self.loss.at((1 - size) * point.shares + size * inside)
-            if near.is_finite:
+        inside = normalised(growth * natural_scales(self.loss, point))
+        for part in size, size**3, size**6, size**12:
+            if (near := self.loss.at((1 - part) * point.shares + part * inside)).is_finite:
                 return near
         return point
 
-    def descend(self) -> Iterator[None]:
+    def descend(self, first: Method | None = None) -> Iterator[None]:
         """Cheap steps first. Where they do not finish the job, take turns with Newton's."""
-        self.verdict, n = NOT_FINITE, len(self.here.shares)
-        while self.here.is_finite:
-            before = self.here
-            for method, limit in (sphere_steps, 100 + min(n, MOST_SHARES)), (newton_steps, 8):
-                short_steps = 0
-                for point in islice(method(self.loss, self.here), limit):
-                    step, self.here = point.shares - self.here.shares, point
+        self.verdict = NOT_FINITE
+        while (before := self.here).is_finite:
+            for method in first or SphereSteps(self.loss, before), NewtonSteps(self.loss):
+                for point in islice(method.steps(self.here), method.turn):
+                    step, self.here, self.method = point.shares - self.here.shares, point, method
                     yield
-                    length = (step @ step / (point.shares @ point.shares)) ** 0.5
-                    short_steps = short_steps + 1 if length < 1e-6 else 0
-                    if length > 1e-5:
-                        self.last_long_step = step
-                    if (short_steps >= 2 or method is newton_steps) and self.test_strictly():
+                    is_short = step @ step < 1e-14 * (point.shares @ point.shares)
+                    if (is_short or isinstance(method, NewtonSteps)) and self.test_strictly():
                         return
                 if self.test_strictly():
                     return
             if not self.is_worth_continuing(before):
                 return
+            first = None
+
+    def fails_to_return(self) -> Point | None:
+        """Where the steps lead after a nudge, unless it is back here: a flat direction keeps it."""
+        assert self.sensitivity is not None
+        here, level = self.here, self.sensitivity.allowance(TOLERANCE)
+        is_tied = (here.shares > 1e-9) | (here.slopes <= level)
+        start = self.nudged(here, 1e-3, is_tied * (1 + self.loss.patterns[1]))
+        near_enough = 1e-3 * np.abs(start.shares - here.shares).max() + 1e-15
+        for point in chain([start], islice(self.method.steps(start), 100)):
+            self.flattest = point.shares - here.shares
+            if np.abs(self.flattest).max() <= near_enough:
+                return None
+            if point.gap < 1e-6 * start.gap:
+                break
+        return point
+
+    def explore_valley(self, elsewhere: Point) -> Iterator[None]:
+        """Descend as far as rounding allows. Then the valley must be level, or lowest here."""
+        self.tolerance = 0
+        if not self.test_strictly():
+            yield from self.descend(self.method)
+        if self.verdict != SOLVED or error_along(self.loss, self.here, elsewhere) == 0:
+            return
+        newton, ends = NewtonSteps(self.loss), []
+        for start in self.nudged(self.here, 0.1, 1 + self.loss.patterns[2]), self.here:
+            # The gap may be closed already, so take Newton's steps without testing it.
+            for point in chain([start], islice(newton.steps(start), newton.turn)):
+                self.here = point
+                yield
+            yield from self.descend(newton)
+            ends.append(self.here)
+        if self.verdict == SOLVED and error_along(self.loss, self.here, ends[0]) > 1e-6:
+            self.verdict = ILL_CONDITIONED
 
     def is_worth_continuing(self, before: Point) -> bool:
         """Apply the test at its full tolerance, and see whether the last round made progress."""
@@ -112,17 +148,16 @@ class Search:
 
     def test_strictly(self) -> bool:
         """For stopping while the steps still make progress."""
-        here, tolerance = self.here, self.strict_tolerance
-        if self.sensitivity is None or not self.sensitivity.holds_at(here):
-            self.sensitivity = measure(self.loss, here, max(tolerance, 1e-12), samples=2)
-        # A gap that is not small beside the loss betrays a flat direction, so allow only rounding.
-        is_small = here.gap <= TOLERANCE * abs(here.value)
-        return self.test(self.sensitivity, tolerance if is_small else 0)
+        if self.sensitivity is None or not self.sensitivity.holds_at(self.here):
+            self.sensitivity = measure(self.loss, self.here, 1e-12, samples=2)
+        # Where the fit is nearly exact, the last digits of the weights are the first of the loss.
+        is_small = self.here.gap <= TOLERANCE * abs(self.here.value)
+        return self.test(self.sensitivity, self.tolerance if is_small else 0)
 
     def test(self, sensitivity: Sensitivity, tolerance: float) -> bool:
         """The test of success.py. Squares only ever approach 0, so try exact zeros first."""
         here, self.verdict = self.here, STALLED
-        uphill = here.slopes > sensitivity.allowance(self.strict_tolerance)
+        uphill = here.slopes > sensitivity.allowance(self.tolerance)
         vanishing = uphill & (here.shares < 1e-6 / len(uphill))
         kept = np.where(vanishing, 0, here.shares)
         if not sensitivity.closes_gap(here._replace(shares=kept), tolerance):
@@ -136,17 +171,15 @@ class Search:
 
     def lower_point(self) -> Point | None:
         assert self.sensitivity is not None
-        # What descent leaves of a small offset lies along the flattest direction, as do late steps.
+        # What descent leaves of the offset, or of a nudge, lies along the flattest direction.
         left = self.here.shares - self.lowest.shares
-        flattest = left if left.any() and self.is_near(self.lowest) else self.last_long_step
+        flattest = left if 0 < np.abs(left).sum() < NEAR else self.flattest
         return lower_point(self.loss, self.here, self.sensitivity, flattest)
 
     def prefer_start(self) -> None:
         """Where many answers are equally good and the start is one of them, keep it."""
         start, here = self.start, self.here
-        is_as_good = self.loss.is_no_worse(start, here) and start.gap <= here.gap
-        if self.lowest is start and self.is_near(start) and is_as_good:
+        is_as_good = start.value <= here.value + self.loss.rounding(here) and start.gap <= here.gap
+        is_near = np.abs(here.shares - start.shares).sum() < NEAR
+        if self.lowest is start and is_near and is_as_good:
             self.here = start
-
-    def is_near(self, point: Point) -> bool:
-        return bool(np.abs(self.here.shares - point.shares).sum() < 4 * OFFSETS[0])

@@ -13,7 +13,6 @@ class Sensitivity(NamedTuple):
     point: Point
     change: Floats  # in each slope, for each unit of relative change in the shares
     rounding: Floats  # the error of each slope
-    size: float  # of the relative changes that measured these
 
     def allowance(self, tolerance: float) -> Floats:
         return tolerance * self.change + self.rounding
@@ -47,23 +46,40 @@ def measure(
     change = per_slope(point.shares, forward - backward) / (2 * size)
     rounding = 2 * per_slope(point.shares, forward + backward) + 2 * EPSILON * abs(point.gradient)
     loss.noise = 4 * noise if np.isfinite(noise) else 0.0
-    return Sensitivity(point, change, rounding, size)
+    return Sensitivity(point, change, rounding)
 
 
 def is_swamped(loss: Loss, point: Point, sensitivity: Sensitivity) -> bool:
     """Is the rounding error large, compared with how much the slopes vary further away?"""
-    rounding, change = point.shares @ sensitivity.rounding, point.shares @ sensitivity.change
-    if 10 * rounding < sensitivity.size * change:
-        return False  # even a tiny change stood out from it
     pattern = loss.patterns[0]
     scale = point.shares + natural_scales(loss, point) / len(point.shares)
     far = [loss.at(normalised(point.shares + scale * (1 + side))) for side in (pattern, -pattern)]
-    variation = per_slope(point.shares, np.array([end.gradient - point.gradient for end in far]))
-    errors = sensitivity.rounding
+    changes = np.array([end.gradient - point.gradient for end in far])
+    variation, errors = per_slope(point.shares, changes), sensitivity.rounding
+    common = np.min(np.abs(changes).max(axis=0) - 1e3 * errors)
+    if variation.max() < 10 * EPSILON * common:
+        return True  # what the slopes have in common has rounded away their differences
     is_corner, is_exact = point.shares.max() == 1, point.value == 0 and not point.gradient.any()
-    if change == 0 and not (is_corner or is_exact):
+    if point.shares @ sensitivity.change == 0 and not (is_corner or is_exact):
         errors = errors + _first_jump(loss, point, far[0])
     return is_lost_in_rounding(point.shares, point.slopes, errors, variation)
+
+
+def error_along(loss: Loss, here: Point, there: Point) -> float:
+    """How far `here` is from the minimum on the line through `there`, or 0 if the line is level.
+
+    The rounding errors of a steep term point across its valley, so the slope along the valley is
+    far more exact than the slope of any one share.
+    """
+    line = there.shares - here.shares
+    first, last = here.slopes @ line, there.slopes @ line
+    nearby = [loss.at(here.shares * (1 + 1e-15 * pattern)) for pattern in loss.patterns]
+    spread = np.ptp([first] + [near.slopes @ line for near in nearby])
+    rounding = spread + EPSILON * np.abs(here.gradient) @ np.abs(line)
+    downhill = max(-first, min(first, last))  # a rise from both ends means two separate minima
+    if downhill <= 4 * rounding:
+        return 0
+    return float(np.abs(line).max() * min(1, downhill / abs(last - first)))
 
 
 def _first_jump(loss: Loss, point: Point, far: Point) -> float:

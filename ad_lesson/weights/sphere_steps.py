@@ -23,29 +23,34 @@ class OnSphere(NamedTuple):
     point: Point
 
 
-def sphere_steps(loss: Loss, start: Point) -> Iterator[Point]:
-    """Ever better points, until no step downhill can be found."""
-    here = _evaluate(loss, np.sqrt(start.shares))
-    n = len(here.y)
-    inverse_hessian = InverseHessian(n, capacity=min(max(50_000 // n, 8), 100))
-    curvature, power, steps = np.full(n, here.point.gap), 0, 0
-    stiff = stiffness(loss, here.point)
-    while here.point.is_finite:
-        # The second derivative with respect to y has two terms: the loss curves, and so does y².
-        diagonal = 4 * curvature * here.point.shares + 2 * np.abs(here.point.slopes)
-        there = _line_search(loss, here, -inverse_hessian.times(here.gradient, diagonal))
-        if there is not None:
-            inverse_hessian.remember(there.y - here.y, there.gradient - here.gradient)
-            powers = (0, 1, 2) if steps < 4 or steps % 4 == 0 else (power,)  # it seldom changes
-            curvature, power = _estimate_curvature(
-                here.point, there.point, curvature, stiff, powers
-            )
-            here, steps = there, steps + 1
-            yield here.point
-        elif inverse_hessian.count:
-            inverse_hessian.forget()
-        else:
-            return
+class SphereSteps:
+    def __init__(self, loss: Loss, start: Point) -> None:
+        n = len(start.shares)
+        self.loss, self.stiff, self.y = loss, stiffness(loss, start), np.ones(n)
+        self.inverse_hessian = InverseHessian(n, capacity=min(max(50_000 // n, 8), 100))
+        self.curvature = np.full(n, start.gap)
+        self.turn = 100 + min(n, 1000)  # the most steps before Newton's method has a turn
+
+    def steps(self, start: Point) -> Iterator[Point]:
+        """Ever better points, until none can be found. A second run uses what the first learnt."""
+        y, memory = np.copysign(np.sqrt(start.shares), self.y), self.inverse_hessian
+        here, power, steps = _evaluate(self.loss, y), 0, 0
+        while here.point.is_finite:
+            # The second derivative with respect to y has two terms: the loss curves, as does y².
+            diagonal = 4 * self.curvature * here.point.shares + 2 * np.abs(here.point.slopes)
+            there = _line_search(self.loss, here, -memory.times(here.gradient, diagonal))
+            if there is not None:
+                memory.remember(there.y - here.y, there.gradient - here.gradient)
+                powers = (0, 1, 2) if steps < 4 or steps % 4 == 0 else (power,)  # it seldom changes
+                self.curvature, power = _estimate_curvature(
+                    here.point, there.point, self.curvature, self.stiff, powers
+                )
+                here, self.y, steps = there, there.y, steps + 1
+                yield here.point
+            elif memory.count:
+                memory.forget()
+            else:
+                return
 
 
 def _evaluate(loss: Loss, y: Floats) -> OnSphere:

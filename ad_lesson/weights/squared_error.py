@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from ..checks import Floats
 from ..simplex import project
-from .active_set import by_normal_equations, by_qr, lagrange_system, safe_roots
-from .success import EPSILON, SOLVED, TOLERANCE, gap, is_gap_closed, is_lost_in_rounding
+from .active_set import by_normal_equations, by_qr
+from .success import EPSILON, SOLVED, TOLERANCE, is_gap_closed, is_lost_in_rounding
 
 LARGE = 200  # from this many rows and weights, a few dozen gradients cost less than solving exactly
 # A loss this small beside the sensitivity is an exact fit. Gradient steps only ever approach one.
@@ -33,8 +33,9 @@ def mix(columns: Floats, target: Floats, shares: Floats) -> Mix:
     residuals = shares @ columns - target
     loss = np.vecdot(residuals, residuals) / columns.shape[1]
     slopes = residuals @ columns.T * (2 / columns.shape[1])
+    gap = np.vecdot(shares, slopes - slopes.min(axis=-1, keepdims=True))
     # No loss is below 0, so the loss bounds the possible gain too.
-    return Mix(shares, residuals, loss, slopes, np.minimum(gap(shares, slopes), loss))
+    return Mix(shares, residuals, loss, slopes, np.minimum(gap, loss))
 
 
 def best_mix(columns: Floats, target: Floats) -> tuple[Mix, int, str]:
@@ -42,17 +43,15 @@ def best_mix(columns: Floats, target: Floats) -> tuple[Mix, int, str]:
     guess, steps = None, 0
     if min(columns.shape) >= LARGE:
         found, steps = _by_projected_gradient(columns, target)
-        if is_clearly_solved(columns, found, NEARLY_EXACT):
+        if is_clearly_solved(columns, found, NEARLY_EXACT, least_curvature=1e-4):
             return found, steps, SOLVED
         guess = found.shares
     shares, rounds = by_normal_equations(columns, target, guess)
     found = mix(columns, target, shares)
     if is_clearly_solved(columns, found):
         return found, steps + rounds, SOLVED
-    if found.gap < safe_gap_for(columns) and is_near(columns, found):
-        return found, steps + rounds, SOLVED
     # Among many nearly parallel columns, the last digits of the loss could take hundreds of rounds.
-    is_close = found.gap <= 1e-11 * _sensitivity(columns, shares) and is_near(columns, found)
+    is_close = found.gap <= 1e-11 * _sensitivity(columns, shares)
     shares, more_rounds = by_qr(columns, target, shares, most_rounds=4 if is_close else np.inf)
     found = mix(columns, target, shares)
     return found, steps + rounds + more_rounds, _verdict(columns, target, found)
@@ -73,26 +72,30 @@ def _verdict(columns: Floats, target: Floats, found: Mix) -> str:
     return SOLVED if closed and not lost else ROUNDING
 
 
-def is_clearly_solved(columns: Floats, found: Mix, exact: float = EXACT) -> NDArray[np.bool_]:
-    """A cheaper and stricter test than `_verdict`, which lets a quick method's answer stand."""
-    is_small = found.gap <= _small_gap(found, _sensitivity(columns, found.shares), exact)
-    return is_small & is_near(columns, found)
+def is_clearly_solved(
+    columns: Floats, found: Mix, exact: float = EXACT, least_curvature: float = 1e-9
+) -> NDArray[np.bool_]:
+    """A cheaper and stricter test than `_verdict`, which lets a quick method's answer stand.
 
-
-def safe_gap_for(columns: Floats) -> float:
-    """A gap that proves the shares right: they are within √(gap / least curvature) of the best."""
-    squares = np.einsum("ij,ij->i", columns, columns)
-    edges = squares.nonzero()[0]  # all the columns but one, which is the origin
-    if not 0 < len(edges) == len(columns) - 1 <= columns.shape[1]:
-        return 0
-    cosines = lagrange_system(columns, safe_roots(squares))[edges][:, edges]
-    return 1e-10 * np.linalg.eigvalsh(cosines)[0] * squares[edges].min() / columns.shape[1]
-
-
-def is_near(columns: Floats, found: Mix) -> NDArray[np.bool_]:
-    """Is the target near enough for the slopes to show the differences between the columns?"""
-    shortest = safe_roots(np.einsum("ij,ij->i", columns, columns)).min()
-    return np.sqrt(found.loss * columns.shape[1]) <= 1e8 * shortest
+    The error of the shares is that of the slopes over the least curvature, so both are tested.
+    """
+    n, m = columns.shape
+    squares = np.einsum("ij,ij->i", columns, columns) / m
+    sizes = np.sort(squares[squares > 0]) if squares.any() else np.ones(1)
+    shortest, typical = sizes[0], sizes[len(sizes) // 4]
+    is_tied = found.slopes <= np.vecdot(found.shares, found.slopes)[..., None] + 1e-7 * typical
+    tied = (is_tied | (found.shares > 0)).reshape(-1, n).any(axis=0) & (squares > 0)
+    may_be_unique = np.count_nonzero(tied) <= m  # with more, some direction is bound to be level
+    solved = (found.gap <= 1e-14 * shortest) & may_be_unique
+    if not solved.all():
+        solved |= found.gap <= _small_gap(found, _sensitivity(columns, found.shares), exact)
+    if may_be_unique and solved.any():
+        edges, floor = columns[tied], least_curvature * m * np.maximum(squares[tied], typical)
+        try:
+            np.linalg.cholesky(edges @ edges.T - np.diag(floor))  # needs positive eigenvalues
+        except np.linalg.LinAlgError:
+            solved &= False
+    return solved & (found.loss <= 1e16 * shortest)  # from further away, the columns look alike
 
 
 def _sensitivity(columns: Floats, shares: Floats) -> Floats:

@@ -4,6 +4,7 @@ At a minimum, the weights in use have equal slopes and no other weight has a low
 optimality gap is 0. A computed slope is never exact, so each gets an allowance. That is measured
 at the answer, for each weight separately, and from the gradient alone. A constant added to the
 loss, its scale and the size of another weight's column therefore have no say in it.
+A flat direction has hardly any slope, so both solvers test for one as well.
 """
 
 import numpy as np
@@ -15,11 +16,6 @@ TOLERANCE = 1e-7  # a slope may be off by the effect of this relative change in 
 MOST_ROUNDING = 1e-4  # of the slopes' variation: with more, the weights have too few digits
 
 SOLVED = "Solved: the optimality gap is closed."
-
-
-def gap(shares: Floats, slopes: Floats) -> Floats:
-    """`simplex.optimality_gap` along the last axis, with no checks on the input."""
-    return np.vecdot(shares, slopes - slopes.min(axis=-1, keepdims=True))
 
 
 def is_gap_closed(shares: Floats, slopes: Floats, allowance: Floats) -> bool:
