@@ -124,6 +124,14 @@ def test_nearly_equal_columns_beside_a_constant(n, difference):
     assert_solved(fit_weights(X, np.column_stack([y, y])), np.column_stack([best, best]))
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_nearly_equal_columns_in_a_wide_table(seed):
+    rng = np.random.default_rng(seed)
+    X, best = rng.normal(size=(20, 30)), np.append(rng.dirichlet(np.full(4, 3)), np.zeros(26))
+    X[:, 1] = X[:, 0] + 1e-7 * X[:, 1]
+    assert_solved(fit_weights(np.vstack([X, np.zeros(30)]), np.append(X @ best, 1e3)), best)
+
+
 @pytest.mark.parametrize("rows", [2, 30])
 @pytest.mark.parametrize("seed", range(3))
 def test_equally_good_answers_are_solved(seed, rows):

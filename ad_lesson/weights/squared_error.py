@@ -88,7 +88,9 @@ def is_clearly_solved(
     may_be_unique = np.count_nonzero(tied) <= m  # with more, some direction is bound to be level
     solved = (found.gap <= 1e-14 * shortest) & may_be_unique
     if not solved.all():
-        solved |= found.gap <= _small_gap(found, _sensitivity(columns, found.shares), exact)
+        # Many ties mean an exact fit, and then any loss is a constant that must not excuse a gap.
+        loss = found.loss * (is_tied.sum(axis=-1) <= m)
+        solved |= found.gap <= _small_gap(loss, _sensitivity(columns, found.shares), exact)
     if may_be_unique and solved.any():
         edges, floor = columns[tied], least_curvature * m * np.maximum(squares[tied], typical)
         try:
@@ -107,9 +109,9 @@ def _sensitivity(columns: Floats, shares: Floats) -> Floats:
     return squares[..., middle]
 
 
-def _small_gap(found: Mix, sensitivity: Floats, exact: float) -> Floats:
+def _small_gap(loss: Floats, sensitivity: Floats, exact: float) -> Floats:
     """Nearly parallel columns have nearly equal slopes. A gap close to the loss betrays them."""
-    return np.maximum(TOLERANCE * np.minimum(sensitivity, found.loss), exact * sensitivity)
+    return np.maximum(TOLERANCE * np.minimum(sensitivity, loss), exact * sensitivity)
 
 
 def _by_projected_gradient(columns: Floats, target: Floats) -> tuple[Mix, int]:
@@ -129,6 +131,7 @@ def _by_projected_gradient(columns: Floats, target: Floats) -> tuple[Mix, int]:
         step = here.shares - before.shares
         curvature = step @ (here.slopes - before.slopes)
         is_slow = len(gaps) > 8 and min(gaps[-8:]) > min(gaps[:-8]) / 8
-        if is_slow or not curvature > 0 or here.gap <= _small_gap(here, sensitivity, NEARLY_EXACT):
+        is_done = here.gap <= _small_gap(here.loss, sensitivity, NEARLY_EXACT)
+        if is_slow or is_done or not curvature > 0:
             return here, len(gaps)
         rate = float(step @ step / curvature)
