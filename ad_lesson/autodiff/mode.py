@@ -77,7 +77,7 @@ def innermost(things: Iterable[Value]) -> Mode | None:
 
 
 def _holds_traced(thing: object) -> bool:
-    if hasattr(type(thing), "iloc"):
+    if hasattr(type(thing), "iloc") and vars(thing):  # from pandas, and not half built
         thing = np.asarray(thing)
     if type(thing) is np.ndarray and thing.dtype == object:
         thing = thing.ravel().tolist()
