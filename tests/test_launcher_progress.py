@@ -98,7 +98,7 @@ def test_one_learner_is_told_what_to_do_next(tmp_path, monkeypatch, capsys):
     save(tmp_path / "ad-lessons", cell(RIGHT))
     command.main(["--progress"])
     printed = capsys.readouterr().out
-    assert "Next: exercise 1.1" in printed and "Solved: 1/" in printed and "no proof" in printed
+    assert "Next: exercise 1.1" in printed and "Solved: 1/" in printed and "not proof" in printed
 
 
 DAMAGE = [b"", b'{"cells": [', b"[]", b'{"cells": [1]}', b"\xff\x00\xfe", b"[" * 100_000]
@@ -140,3 +140,15 @@ def test_names_stay_text(tmp_path, capsys):
     _, *rows = csv.reader((tmp_path / "p.csv").read_text("utf-8-sig").splitlines())
     assert [row[0] for row in rows] == list(names.values())
     assert "\x1b" not in capsys.readouterr().out
+
+
+def test_a_loose_notebook_does_not_hide_the_class(tmp_path):
+    lesson = nbformat.read(LESSONS["00_start_here"], as_version=4)
+    for folder in tmp_path, tmp_path / "ada", tmp_path / "bo":
+        folder.mkdir(exist_ok=True)
+        nbformat.write(lesson, folder / "lesson.ipynb")
+    assert [learner.path for learner in find_learners(tmp_path)] == [tmp_path]
+    stub = next(cell for cell in lesson.cells if "check(cube)" in cell.source)
+    stub.source = stub.source.replace("...", "x**3, 3 * x**2")
+    nbformat.write(lesson, tmp_path / "ada/lesson.ipynb")
+    assert [learner.path.name for learner in find_learners(tmp_path)[1:]] == ["ada", "bo"]

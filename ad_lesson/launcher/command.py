@@ -94,7 +94,7 @@ def main(arguments: list[str] | None = None) -> None:
             elif not options.copy_only:
                 start(folder, (options.root or folder).resolve(), jupyters)
     except UsageError as error:
-        parser.error(str(error))
+        parser.exit(2, f"{parser.prog}: error: {error}\n")
 
 
 def copy(folder: Path, solutions: bool) -> None:

@@ -56,7 +56,7 @@ def course_exercises() -> dict[str, CourseExercise]:
 
 
 def find_learners(path: Path) -> list[Learner]:
-    """The work in one notebook or folder. A folder with none of its own may hold a whole class."""
+    """The work in one notebook or folder. A folder may also hold a whole class."""
     learner = Learner(path)
     try:
         inside = [path] if path.is_file() else sorted(path.iterdir())
@@ -64,15 +64,15 @@ def find_learners(path: Path) -> list[Learner]:
         for file in inside:
             if file.suffix == ".ipynb" and file.is_file():
                 _add_notebook(learner, file)
-        if learner.states or learner.problems:
-            return [learner]
         folders = [each for each in inside if each.is_dir() and not each.is_symlink()]
     except OSError as error:
         return [Learner(path, problems=[f"{path.name}: {why_unreadable(error)}"])]
     below = [found for folder in folders for found in find_learners(folder)]
-    if any(found.states or found.problems for found in below):
-        return below
-    return [learner]
+    if learner.states or learner.problems:
+        # Untouched copies below a learner's work are spares, and not a class.
+        is_class = any(set(found.states.values()) - {"not tried"} for found in below)
+        return [learner, *below] if is_class else [learner]
+    return below if any(found.states or found.problems for found in below) else [learner]
 
 
 def _add_notebook(learner: Learner, file: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from .progress import Learner, course_exercises
 
 NO_PROOF = (
-    "This is a record of practice, and no proof: it repeats what the saved notebooks say,\n"
+    "This is a record of practice, not proof: it repeats what the saved notebooks say,\n"
     "and anyone can edit those."
 )
 ADVICE = {
@@ -48,7 +48,7 @@ def personal_report(learner: Learner) -> str:
 def class_table(learners: list[Learner]) -> str:
     """A row for each learner, and a column for each lesson."""
     lessons, names = _by_lesson(learners), _names(learners)
-    rows = [["learner", *(lesson.partition("_")[0] for lesson in lessons), "all"]]
+    rows = [["learner", *(lesson.partition("_")[0] for lesson in lessons), "course"]]
     for learner, name in zip(learners, names):
         groups = [*lessons.values(), list(course_exercises())]
         rows.append([name, *(_score(learner, group) for group in groups)])
