@@ -83,6 +83,25 @@ def test_a_short_ring_in_smoothed_noise(seed):
     assert fit_oscillation(t, y).period == pytest.approx(1, rel=0.02)
 
 
+def test_two_cycles_that_are_not_quite_a_sine():
+    t = np.linspace(0, 2, 100)
+    fit = fit_oscillation(t, np.sin(TURN * t) + 0.08 * np.sin(4.6 * TURN * t))
+    assert fit.used.all() and fit.period == pytest.approx(1, rel=0.01)
+
+
+def test_two_cycles_with_a_gap():
+    t = np.r_[0:0.6:0.02, 1.4:2:0.02]
+    for seed in range(6):
+        y = np.exp(-t / 2) * np.sin(TURN * t + seed) + correlated(seed, len(t), 0) / 50
+        assert fit_oscillation(t, y).period == pytest.approx(1, rel=0.02)
+
+
+def test_few_samples_do_not_grow_a_baseline_by_chance():
+    t = np.linspace(0, 3.5, 14)
+    for seed in range(12):
+        assert fit_oscillation(t, np.sin(TURN * t) + correlated(seed, 14, 0) / 50).independent
+
+
 def test_rounding_errors_are_not_a_pattern():
     t = np.arange(0, 10, 0.01)
     assert fit_oscillation(t, np.exp(-t / 5) * np.sin(3 * t)).independent

@@ -104,6 +104,17 @@ def test_a_period_that_drifts(degrees, friction, seconds):
     assert fit.rms < y.std() / 20 and "The period drifts from" in repr(fit)
 
 
+@pytest.mark.parametrize(("degrees", "friction", "seconds"), [(120, 0.1, 18), (130, 0.08, 60)])
+def test_a_very_wide_swing_is_used_whole(degrees, friction, seconds):
+    fit = fit_oscillation(*pendulum(degrees, friction, seconds))
+    assert fit.used.all() and fit.drift[0] > fit.period > fit.drift[1]
+
+
+def test_the_first_swings_after_a_wide_release_are_kept():
+    t, y = pendulum(130, 0.08, 60)
+    assert 3 <= fit_oscillation(np.r_[t[:60], t + 3], np.r_[np.full(60, y[0]), y]).t0 < 4.5
+
+
 def test_a_slight_drift_keeps_the_plain_formula():
     fit = fit_oscillation(*pendulum(15, 0.05, 60))
     assert fit.drift[0] > fit.drift[1] and fit.lead is None
@@ -191,6 +202,50 @@ def test_a_wandering_baseline(baseline):
     assert fit.period == pytest.approx(0.25, rel=0.002) and fit.drift is None
 
 
+@pytest.mark.parametrize("baseline", [(T - 3) ** 2 / 20, 2 * np.exp(-T / 4)])
+def test_three_cycles_on_a_bent_baseline(baseline):
+    fit = fit_oscillation(T, swing(0.3 * T) + baseline + noise(0.02))
+    assert fit.used.all() and [fit.period, fit.a] == pytest.approx([1 / 0.3, -0.06], abs=0.02)
+
+
+def test_a_swing_that_fades_and_swells_again_keeps_time():
+    t = np.arange(0, 20, 0.02)
+    fit = fit_oscillation(t, np.sin(TURN * t) * (0.2 + 2 * (t / 10 - 1) ** 2))
+    assert fit.used.mean() > 0.8 and fit.period == pytest.approx(1, rel=0.005)
+
+
+def test_two_modes_of_nearly_the_same_size():
+    t = np.arange(0, 14, 0.02)
+    y = np.sin(TURN * t) + 0.9 * np.sin(1.37 * TURN * t)
+    assert fit_oscillation(t, y).period == pytest.approx(1, rel=0.01)
+
+
+def test_a_small_swing_on_a_random_walk():
+    t = np.arange(0, 100, 0.05)
+    fit = fit_oscillation(t, swing(t, -0.01) + noise(0.6, 2000).cumsum())
+    assert fit.period == pytest.approx(1, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_short_ring_is_not_taken_for_a_baseline(seed):
+    y = np.exp(-2 * T[:500]) * np.sin(TURN * T[:500] + seed) + noise(0.01, 500, seed)
+    fit = fit_oscillation(T[:500], y)
+    assert fit.used.all() and fit.independent and fit.a == pytest.approx(-2, abs=0.06)
+
+
+def test_readings_that_are_clipped_on_one_side():
+    t = np.arange(0, 10, 0.02)
+    fit = fit_oscillation(t, np.maximum(swing(t) + noise(0.02, 500), -0.2))
+    assert fit.a == pytest.approx(-0.2, abs=0.01)
+
+
+def test_the_turns_in_a_gap_are_counted():
+    t = np.r_[0:16:0.2, 36:51:0.2]
+    for seed in range(4):
+        fit = fit_oscillation(t, np.exp(-t / 11) * np.sin(TURN * t + seed))
+        assert fit.period == pytest.approx(1) and fit.lead is None
+
+
 def test_a_few_cycles_on_a_gentle_slope():
     fit = fit_oscillation(T, swing(T / 2, -0.45) + T / 50 + noise(0.01))
     assert fit.used.all() and [fit.period, fit.a] == pytest.approx([2, -0.225], abs=0.003)
@@ -223,6 +278,19 @@ def test_real_records(outside_data, name, signal, period, handled):
     assert fit.period == pytest.approx(period, rel=0.004)
     assert fit.used.all() if handled is None else fit.t0 > handled and fit.used.mean() > 0.7
     assert name != "capstone_damped.csv" or fit.stretch[1] < 13.2  # where it stops dead
+
+
+@pytest.mark.parametrize(
+    ("name", "signal", "rows", "period"),
+    [
+        ("capstone_damped.csv", 1, slice(26, 82), 1.41),
+        ("tracker_spring.txt", 1, slice(106), 0.9057),
+        ("phyphox_gyro_pendulum.csv", 2, slice(250), 1.66),
+    ],
+)
+def test_two_or_three_real_cycles(outside_data, name, signal, rows, period):
+    fit = fit_oscillation(*columns(outside_data / "records" / name, signal)[:, rows])
+    assert fit.period == pytest.approx(period, rel=0.03)
 
 
 def test_a_real_swing_from_94_degrees_to_rest(outside_data):

@@ -14,6 +14,7 @@ from ..checks import Floats
 HOPS = 4  # blocks overlap: a new one begins every quarter of a block
 STEADY = 0.25  # a hand changes a swing by more than this from block to block; friction does not
 OUT_OF_STEP = 0.15  # radians, RMS. A sine that is further out of step loses over 1% of its height
+FEWEST_BLOCKS = 5  # to tell a smooth drift from noise
 SMALLEST_DRIFT = 1e-3  # as a share of the period
 
 
@@ -81,26 +82,30 @@ class Track(NamedTuple):
         starts, z = Phasors(t, y, omega).of_blocks(cycles)
         # The error that comes of a sloping baseline changes its sign every two hops.
         z, times = (z[2:] + z[:-2]) / 2, starts[1:-1] + np.pi * cycles / omega
-        times, z = times[~np.isnan(z)], z[~np.isnan(z)]
-        phases = omega * times + np.unwrap(np.angle(z))
+        # Count the turns in a gap at the swing's own rate, which ω only comes near.
+        spin = np.angle(np.nansum(z[1:] * z[:-1].conj())) * np.arange(len(z))
+        times, spin, z = (values[~np.isnan(z)] for values in (times, spin, z))
+        phases = omega * times + spin + np.unwrap(np.angle(z) - spin)
         return cls(times[::HOPS], phases[::HOPS], np.abs(z[::HOPS]))
 
     def lead(self) -> Floats | None:
         """Times, and how far the swing is then ahead of a steady one. None if it keeps in step."""
-        if len(self.times) < 6:
+        if len(self.times) < FEWEST_BLOCKS:
             return None
         line = np.polyfit(self.times, self.phases, 1, w=self.sizes)
         astray = self.phases - np.polyval(line, self.times)
         if np.average(astray**2, weights=self.sizes**2) < OUT_OF_STEP**2:
             return None
-        # Carry on for a block at each end, to cover the samples beyond the middles.
-        times, phases = (np.pad(v, 1, "reflect", reflect_type="odd") for v in self[:2])
+        # Carry on for two blocks at each end, to cover the samples beyond the middles.
+        times = np.pad(self.times, 2, "reflect", reflect_type="odd")
+        rates = np.pad(np.diff(self.phases) / np.diff(self.times), 2, "reflect", reflect_type="odd")
+        phases = np.r_[0, np.cumsum(rates.clip(0) * np.diff(times))]  # time never runs back
         steady = np.interp(phases, phases[[0, -1]], times[[0, -1]])
         return np.stack([times, steady - times])
 
     def drift(self) -> tuple[float, float] | None:
         """The period at the start and at the end, each from as few blocks as the noise allows."""
-        if len(self.times) < 6:
+        if len(self.times) < FEWEST_BLOCKS:
             return None
         counts = np.unique(np.geomspace(2, len(self.times) // 2, 12).round().astype(int))
         backwards = Track(self.times[::-1], self.phases[::-1], self.sizes[::-1])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..checks import Floats
-from .noise import noise_near, stands_out
+from .noise import is_rare, noise_near, stands_out
 from .spectrum import envelope, resolution, spectrum
 from .wave import linear_fit, wave
 
@@ -43,13 +43,18 @@ def harmonic_number(t: Floats, y: Floats, parameters: Floats) -> int | None:
     return max(found, default=None)
 
 
-def sloping_baseline(t: Floats, y: Floats, omega: float, share: float) -> Floats | None:
-    """The parabola that y wanders along, if it is this share of y and far slower than the wave."""
-    if omega * t[-1] < 4 * 2 * np.pi:
-        return None
-    basis = _slopes(t / t[-1])
-    baseline = _weights(basis, y - y.mean()) @ basis
-    return baseline if baseline.var() > share * y.var() else None
+def levelled(t: Floats, y: Floats, omega: float) -> Floats:
+    """y less its parabola, if the wave is too long for a parabola to mimic."""
+    turned = np.minimum(omega * np.diff(t), np.pi).sum()  # a gap counts for half a cycle at most
+    slopes = _slopes(t / t[-1])
+    return y - _weights(slopes, y - y.mean()) @ slopes if turned > 2.5 * 2 * np.pi else y
+
+
+def has_baseline(t: Floats, y: Floats, parameters: Floats) -> bool:
+    """Does a parabola explain most of what the best wave leaves over, and more than by chance?"""
+    left, shapes = y - wave(parameters, t), np.vstack([_changes(t, parameters), _slopes(t / t[-1])])
+    level, bent = (np.var(left - _weights(basis, left) @ basis) for basis in (shapes[:5], shapes))
+    return bool(bent + 1e-20 < level / 2) and is_rare(bent / level, len(t) - 7, 1)
 
 
 class Extras(NamedTuple):
@@ -62,16 +67,19 @@ class Extras(NamedTuple):
         """Their sum at `times`, from a fit to the samples t and y."""
         if not any(self):
             return np.zeros(len(times))
-        basis = self._basis(t, parameters, t)
-        weights = _weights(basis, y - wave(parameters, t))
-        return weights @ (basis if times is t else self._basis(t, parameters, times))
+        return self._shares(t, y, parameters) @ self._basis(t, parameters, times)
 
     def fundamental(self, t: Floats, y: Floats, parameters: Floats) -> Floats:
         """Its parameters, given those of a stronger overtone, which fixes a and ω better."""
         _, a, omega, _, offset = parameters
-        p, q = _weights(self._basis(t, parameters, t), y - wave(parameters, t))[:2]
+        p, q = self._shares(t, y, parameters)[:2]
         log_c = np.log(np.hypot(p, q) + 1e-16) - max(a * t[-1], 0)
         return np.array([log_c, a, omega / (self.harmonic or 1), np.arctan2(q, p), offset])
+
+    def _shares(self, t: Floats, y: Floats, parameters: Floats) -> Floats:
+        """The wave may change too, or the extras would take on its errors."""
+        basis = np.vstack([self._basis(t, parameters, t), _changes(t, parameters)])
+        return _weights(basis, y - wave(parameters, t))[:-5]
 
     def _basis(self, t: Floats, parameters: Floats, times: Floats) -> Floats:
         """A sine and a cosine for each other partial, under the wave's envelope. Then slopes."""
@@ -84,6 +92,12 @@ class Extras(NamedTuple):
         if self.has_baseline:
             rows += [*_slopes(times / t[-1])]
         return np.reshape(rows, (-1, len(times)))
+
+
+def _changes(t: Floats, parameters: Floats) -> Floats:
+    """Any small change in the wave's five parameters adds a mix of these shapes."""
+    turn = envelope(t, parameters[1]) * np.exp(1j * parameters[2] * t)
+    return np.stack([turn.real, turn.imag, t * turn.real, t * turn.imag, np.ones(len(t))])
 
 
 def _slopes(share: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """How much noise lies near a wave's frequency. It sets the error bars, and what is significant."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -69,37 +68,28 @@ def _power(products: Floats, fitted: int) -> Noise:
 def stands_out(y: Floats, residuals: Floats, noise: Noise, shapes: float) -> bool:
     """Something always fits best. Would noise seldom fit so well, with this many shapes to try?"""
     explained = len(y) * (y.var() - residuals.var())
-    return _is_rare(1 / (1 + explained / noise.power / noise.freedom), noise.freedom, shapes)
+    return is_rare(1 / (1 + explained / noise.power / noise.freedom), noise.freedom, shapes)
 
 
-def beats_a_random_walk(
-    y: Floats, residuals: Floats, noise: Noise, phase_step: float, shapes: float
-) -> bool:
-    """A sharper test, for noise in which each sample is a share of the last plus a fresh surprise.
-
-    That covers independent noise and random walks. Every sample is then evidence about the
-    noise, and not only the few frequencies near ω, so a faint wave or two cycles can be enough.
-    """
+def has_short_memory(t: Floats, residuals: Floats, noise: Noise, omega: float) -> bool:
+    """Is each residual a share of the last plus a fresh surprise, as in a random walk?"""
     surprises, share = _surprises(residuals), neighbour_correlation(residuals)
-    expected = np.mean(surprises**2) / abs(1 - share * np.exp(1j * phase_step)) ** 2
-    memory, limit = neighbour_correlation(surprises), correlation_limit(len(y))
+    expected = np.mean(surprises**2) / abs(1 - share * np.exp(1j * omega * t[-1] / len(t))) ** 2
     # Taking the means of groups of samples gives the surprises a correlation of up to 1/4.
-    if memory > 0.25 + limit or noise.exceeds(expected, 3):
-        return False  # the noise is of another kind
-    return all(
-        _is_rare(float(surprises @ surprises / (rival @ rival)), len(y) - 6, shapes)
-        for rival in _rivals(y)
-    )
+    limit = 0.25 + correlation_limit(len(residuals))
+    return neighbour_correlation(surprises) <= limit and not noise.exceeds(expected, 3)
 
 
-def _rivals(y: Floats) -> Iterator[Floats]:
-    """The surprises that are left if y has no wave in it, for several kinds of noise."""
-    yield _surprises(y - y.mean())
+def beats_a_random_walk(y: Floats, residuals: Floats, shapes: float) -> bool:
+    """A sharper test: every sample is evidence about the noise, so two cycles can be enough."""
+    left, n = np.sum(_surprises(residuals) ** 2), len(y)
     # A random walk under independent noise is best predicted by a fading mean of its past.
-    steps = np.fft.rfft(np.diff(y), 2 * len(y))
-    for fading in 0.3, 0.6, 0.8, 0.9, 0.97:
-        weights = np.fft.rfft(fading ** np.arange(min(len(y), 500)), 2 * len(y))
-        yield np.fft.irfft(steps * weights)[: len(y) - 1]
+    for fading in 0, 0.3, 0.6, 0.8, 0.9, 0.97:
+        past = fading ** np.arange(200)
+        rival = np.convolve(np.diff(y), past)[: n - 1] if fading else _surprises(y - y.mean())
+        if not is_rare(left / (rival @ rival), n - 6, shapes):
+            return False
+    return True
 
 
 def _surprises(values: Floats) -> Floats:
@@ -107,6 +97,6 @@ def _surprises(values: Floats) -> Floats:
     return values[1:] - share * values[:-1]
 
 
-def _is_rare(share_left: float, freedom: float, shapes: float) -> bool:
+def is_rare(share_left: float, freedom: float, shapes: float) -> bool:
     """Fisher's test: one sine leaves so little of pure noise with the chance share^(freedom/2)."""
     return bool(0 <= share_left and share_left ** (freedom / 2) * shapes < FALSE_ALARMS)

@@ -63,7 +63,11 @@ def _window_peaks(grids: Floats, parts: int, t0: float, sampling: Sampling) -> I
     samples = np.maximum(counts.sum(axis=1, keepdims=True), 1)
     means = sums.sum(axis=1, keepdims=True) / samples
     variation = squares.sum(axis=1, keepdims=True) - samples * (means**2 - 1e-12)
-    omegas, power = spectrum(_less_trend(sums - means * counts, counts, samples), sampling.step)
+    centred = sums - means * counts
+    level = _less_trend(centred, counts, samples)
+    if parts == 1 and not counts.all():  # across a gap, a line can mimic much of a slow wave
+        level, starts = np.vstack([level, centred]), starts[[0, 0]]
+    omegas, power = spectrum(level, sampling.step)
     power *= np.where(omegas > sampling.fastest, ALIAS_DISCOUNT, 1) * 2 / samples
     is_peak = (power >= np.roll(power, 1, axis=1)) & (samples >= 10)
     is_peak &= omegas * width * sampling.step > 2 * np.pi * (0.7 if parts == 1 else 1.5)
@@ -97,7 +101,7 @@ def _less_trend(sums: Floats, counts: Floats, samples: Floats) -> Floats:
 def spectrum(grid: Floats, step: float, padding: int = 4) -> tuple[Floats, Floats]:
     """Frequencies, and the power at each. Zeros after the data give frequencies in between."""
     cells = grid.shape[-1]
-    length = 1 << ((padding if grid.size < 200_000 else 1) * cells).bit_length()
+    length = 1 << (int(np.clip(400_000 / grid.size, 1, padding) * cells)).bit_length()
     sums = np.fft.rfft(grid, length)
     return 2 * np.pi * np.fft.rfftfreq(length, step), sums.real**2 + sums.imag**2
 

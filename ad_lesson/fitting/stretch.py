@@ -7,10 +7,10 @@ import numpy as np
 
 from ..checks import Floats
 from .cycles import HOPS, Run, Track, steady_run
-from .extras import Extras, harmonic_number, sloping_baseline
-from .noise import Noise, beats_a_random_walk, noise_near, stands_out
+from .extras import Extras, harmonic_number, has_baseline, levelled
+from .noise import Noise, beats_a_random_walk, has_short_memory, is_rare, noise_near, stands_out
 from .samples import FEWEST_SAMPLES, Samples
-from .spectrum import Rhythm, Sampling, rhythms
+from .spectrum import Rhythm, Sampling, resolution, rhythms
 from .wave import improve, scout, wave
 
 MODEL_SLACK = 0.05  # of the swing's height: no real swing is exactly a damped sine
@@ -98,6 +98,14 @@ def _grow(
             return None
         swing = _fit(samples, start, end, omega, run, sampling)
         start, end = _ends(swing, samples, core)
+        if run:  # the phase can be followed wherever the swing is wider than in the run
+            run = run._replace(start=start) if swing.parameters[1] < 0 else run._replace(end=end)
+    # A very wide swing changes its period too fast for a steady run, yet it is free.
+    if swing and run and swing.start > samples.t[0] and swing.track and swing.track.drift():
+        wide = _fit(samples, -np.inf, swing.end, omega, run._replace(start=-np.inf), sampling)
+        is_close = wide.residuals.var() < swing.residuals.var() + MODEL_SLACK**2 * swing.y.var()
+        if is_close and _ends(wide, samples, core)[0] == -np.inf:
+            return wide
     return swing
 
 
@@ -111,13 +119,13 @@ def _fit(
     lead, rows = track.lead() if track else None, samples.between(start, end)
     origin = samples.t[rows[0]]
     t, y = own_time(samples.t[rows], lead, origin), samples.y[rows]
-    if (baseline := sloping_baseline(t, y, omega, share=0.2)) is not None:
-        y = y - baseline
-    parameters = scout(t, y, omega, sampling)
-    if baseline is None:  # a gentle one shows only in what the wave leaves over
-        baseline = sloping_baseline(t, y - wave(parameters, t), omega, share=0.5)
-    extras = Extras(harmonic_number(t, y, parameters), baseline is not None)
-    for _ in range(3 if any(extras) else 0):  # each fit makes the other more exact
+    level = levelled(t, y, omega)
+    parameters = scout(t, level, omega, sampling)
+    extras = Extras(None, level is not y and has_baseline(t, y, parameters))
+    level = y - extras.fit(t, y, parameters, t)
+    parameters = improve(t, level, parameters, sampling)
+    extras = extras._replace(harmonic=harmonic_number(t, level, parameters))
+    for _ in range(2 if any(extras) else 0):  # each fit makes the other more exact
         y = samples.y[rows] - extras.fit(t, samples.y[rows], parameters, t)
         parameters = improve(t, y, parameters, sampling)
     residuals = y - wave(parameters, t)
@@ -152,9 +160,10 @@ def _reach(swing: Swing, t: Floats, y: Floats) -> int:
     slack = (MODEL_SLACK * np.exp(log_c + a * t)) ** 2 + 1e-10
     # If the record ends far quieter than the residuals, they are the model's fault and not noise.
     last_cycle = y[-max(20, np.sum(np.abs(t - t[-1]) < 2 * np.pi / omega)) :]
-    noise = swing.noise.power * min(1, 4 * last_cycle.var() / usual)
     # Samples of correlated noise count for less than independent ones.
-    against_a_hand = (4 - misses / (usual + slack)) / np.clip(swing.noise.power / usual, 1, 4)
+    crowding = max(swing.noise.power / usual, 1)
+    noise = crowding * min(usual, 4 * last_cycle.var())
+    against_a_hand = (4 - misses / (usual + slack)) / min(crowding, 4)
     against_rest = ((y - offset) ** 2 - misses) / (noise + slack)
     evidence = np.nan_to_num([against_a_hand, against_rest], nan=-1e6).clip(-1e6, 1e6)
     totals = np.cumsum(np.pad(evidence, ((0, 0), (1, 0))), axis=1)
@@ -169,16 +178,19 @@ def _complaint(swing: Swing, samples: Samples, run: Run | None) -> str:
     is_whole = len(t) == samples.sound.sum()
     shapes = 100 * max(omega * (samples.t[-1] - samples.t[0]), 10)
     span = omega * t[-1] / (2 * np.pi)
-    is_significant = stands_out(y, residuals, swing.noise, shapes)
-    # Any smooth curve has short pieces that look like a clean sine, so those get no second test.
-    if not is_significant and (is_whole or span > 4):
-        step = omega * t[-1] / len(t)
-        # A free choice of stretch or of baseline gives noise many more chances.
-        shapes = len(samples.t) * (10 if is_whole and not swing.extras.has_baseline else 10_000)
-        is_significant = beats_a_random_walk(y, residuals, swing.noise, step, shapes)
-    # Noise never keeps time for long, whereas a model that is a little wrong can look like noise.
-    if run and run.length >= LONG_RUN:
-        is_significant = True
+    # A free choice of stretch or of baseline gives noise many more chances.
+    is_plain = is_whole and not swing.extras.has_baseline
+    # Smooth noise takes a fresh size and phase in each cycle, so it seldom fits a few closely.
+    repeats = min(omega / resolution(t, a), 12)
+    is_close = is_rare(residuals.var() / y.var(), 2 * repeats, 1 if is_plain else shapes)
+    # Any smooth curve has short pieces that look roughly like a sine, so those need a close fit.
+    is_simple = (is_whole or span > 4) and has_short_memory(t, residuals, swing.noise, omega)
+    walks = len(samples.t) * (10 if is_plain else 10_000)
+    is_significant = (
+        (run and run.length >= LONG_RUN)  # noise never keeps time for long
+        or stands_out(y, residuals, swing.noise, shapes)
+        or ((is_close or is_simple) and beats_a_random_walk(y, residuals, walks))
+    )
     # Readings that climb a slope in whole steps make a sawtooth, which is not the signal's.
     is_staircase = swing.extras.has_baseline and np.ptp(y - residuals) < samples.resolution
     if is_staircase or not is_significant:
