@@ -85,8 +85,10 @@ def test_a_short_ring_in_smoothed_noise(seed):
 
 def test_two_cycles_that_are_not_quite_a_sine():
     t = np.linspace(0, 2, 100)
-    fit = fit_oscillation(t, np.sin(TURN * t) + 0.08 * np.sin(4.6 * TURN * t))
-    assert fit.used.all() and fit.period == pytest.approx(1, rel=0.01)
+    fit = fit_oscillation(
+        t, np.sin(TURN * t) + 0.08 * np.sin(1.9 * TURN * t) + 0.08 * np.sin(4.6 * TURN * t)
+    )
+    assert fit.used.all() and fit.period == pytest.approx(1, rel=0.02)
 
 
 def test_two_cycles_with_a_gap():

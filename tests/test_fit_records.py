@@ -208,10 +208,17 @@ def test_three_cycles_on_a_bent_baseline(baseline):
     assert fit.used.all() and [fit.period, fit.a] == pytest.approx([1 / 0.3, -0.06], abs=0.02)
 
 
-def test_a_swing_that_fades_and_swells_again_keeps_time():
-    t = np.arange(0, 20, 0.02)
-    fit = fit_oscillation(t, np.sin(TURN * t) * (0.2 + 2 * (t / 10 - 1) ** 2))
-    assert fit.used.mean() > 0.8 and fit.period == pytest.approx(1, rel=0.005)
+def test_a_swing_on_a_huge_slow_wave():
+    t = np.arange(0, 60, 0.05)
+    for phase in range(5):
+        slow = 30 * np.sin(t / 9 + phase) * np.exp(-(((t - 30) / 15) ** 2))
+        assert fit_oscillation(t, swing(t, -0.01) + slow).period == pytest.approx(1, rel=0.02)
+
+
+def test_a_long_quiet_tail_is_not_rest():
+    t, rng = np.arange(0, 100, 0.02), np.random.default_rng(1)
+    y = np.exp(-0.2 * t) * np.sin(TURN * t + rng.uniform(0, 7)) + rng.normal(0, 0.02, len(t))
+    assert fit_oscillation(t, y).used.all()
 
 
 def test_two_modes_of_nearly_the_same_size():
@@ -240,9 +247,10 @@ def test_readings_that_are_clipped_on_one_side():
 
 
 def test_the_turns_in_a_gap_are_counted():
-    t = np.r_[0:16:0.2, 36:51:0.2]
-    for seed in range(4):
-        fit = fit_oscillation(t, np.exp(-t / 11) * np.sin(TURN * t + seed))
+    t = np.linspace(0, 1, 258)
+    t = 51.01 * (0.5686 * t + 0.4314 * (t > 0.36))  # the highest peak is then a side lobe
+    for phase in range(6):
+        fit = fit_oscillation(t, np.exp(-4.5 * t / 51.01) * np.sin(TURN * t + phase / 2))
         assert fit.period == pytest.approx(1) and fit.lead is None
 
 
@@ -291,6 +299,12 @@ def test_real_records(outside_data, name, signal, period, handled):
 def test_two_or_three_real_cycles(outside_data, name, signal, rows, period):
     fit = fit_oscillation(*columns(outside_data / "records" / name, signal)[:, rows])
     assert fit.period == pytest.approx(period, rel=0.03)
+
+
+def test_a_real_swing_that_keeps_time_under_strong_noise(outside_data):
+    t, y = columns(outside_data / "records" / "arduino_encoder_overflow.csv", 1)[:, ::7]
+    fit = fit_oscillation(t, y + noise(1.3 * y.std(), len(y), seed=1))
+    assert fit.period == pytest.approx(1.246, abs=0.008)
 
 
 def test_a_real_swing_from_94_degrees_to_rest(outside_data):

@@ -84,7 +84,7 @@ class Track(NamedTuple):
         z, times = (z[2:] + z[:-2]) / 2, starts[1:-1] + np.pi * cycles / omega
         # Count the turns in a gap at the swing's own rate, which ω only comes near.
         spin = np.angle(np.nansum(z[1:] * z[:-1].conj())) * np.arange(len(z))
-        times, spin, z = (values[~np.isnan(z)] for values in (times, spin, z))
+        times, spin, z = times[~np.isnan(z)], spin[~np.isnan(z)], z[~np.isnan(z)]
         phases = omega * times + spin + np.unwrap(np.angle(z) - spin)
         return cls(times[::HOPS], phases[::HOPS], np.abs(z[::HOPS]))
 

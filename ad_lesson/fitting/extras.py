@@ -54,7 +54,7 @@ def has_baseline(t: Floats, y: Floats, parameters: Floats) -> bool:
     """Does a parabola explain most of what the best wave leaves over, and more than by chance?"""
     left, shapes = y - wave(parameters, t), np.vstack([_changes(t, parameters), _slopes(t / t[-1])])
     level, bent = (np.var(left - _weights(basis, left) @ basis) for basis in (shapes[:5], shapes))
-    return bool(bent + 1e-20 < level / 2) and is_rare(bent / level, len(t) - 7, 1)
+    return bool(bent + 1e-20 < level / 2) and is_rare(float(bent / level), len(t) - 7, 1)
 
 
 class Extras(NamedTuple):

@@ -87,7 +87,7 @@ def beats_a_random_walk(y: Floats, residuals: Floats, shapes: float) -> bool:
     for fading in 0, 0.3, 0.6, 0.8, 0.9, 0.97:
         past = fading ** np.arange(200)
         rival = np.convolve(np.diff(y), past)[: n - 1] if fading else _surprises(y - y.mean())
-        if not is_rare(left / (rival @ rival), n - 6, shapes):
+        if not is_rare(float(left / (rival @ rival)), n - 6, shapes):
             return False
     return True
 

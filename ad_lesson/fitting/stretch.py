@@ -181,7 +181,7 @@ def _complaint(swing: Swing, samples: Samples, run: Run | None) -> str:
     # A free choice of stretch or of baseline gives noise many more chances.
     is_plain = is_whole and not swing.extras.has_baseline
     # Smooth noise takes a fresh size and phase in each cycle, so it seldom fits a few closely.
-    repeats = min(omega / resolution(t, a), 12)
+    repeats = min(omega / resolution(t, a), 12)  # with more, even a loose fit would pass
     is_close = is_rare(residuals.var() / y.var(), 2 * repeats, 1 if is_plain else shapes)
     # Any smooth curve has short pieces that look roughly like a sine, so those need a close fit.
     is_simple = (is_whole or span > 4) and has_short_memory(t, residuals, swing.noise, omega)
