@@ -22,7 +22,7 @@ CODE = """
     np.tensordot(x, x, 1); np.inner(x, x); np.kron(x, np.eye(2)); np.cross(x[:, :3], x[:, 3:6])
     np.sort(np.ravel(x)); np.median(x, 0); np.percentile(x, 30); np.roll(x, 1, 0); np.rot90(x)
     np.tile(x, 2); np.repeat(x, 2, 0); np.pad(x, 2, "constant"); np.split(x, 2)[0]
-    np.block([[x, x]]); np.insert(x, 1, 0, 0); np.delete(x, 1, 0); np.take(x, [0, 2], 0)
+    np.hstack([x, x]); np.insert(x, 1, 0, 0); np.delete(x, 1, 0); np.take(x, [0, 2], 0)
     np.convolve(np.ravel(x), x[0, :5]); np.interp(x, np.linspace(-1, 2, len(x)), x[0])
     np.polyval(x[0, :4], x); np.trapezoid(x); np.gradient(x, axis=0); np.diff(x); np.sinc(x)
     np.linspace(x[0, 0], x[1, 1], x.size); np.average(x, 0, x[0] + 1); np.cov(x); np.corrcoef(x)

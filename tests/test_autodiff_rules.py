@@ -88,7 +88,7 @@ def test_slopes_keep_their_digits_in_the_tails(name, x, order):
     assert_allclose(derivative(getattr(np, name), order)(x), expected, rtol=1e-12, atol=1e-320)
 
 
-@pytest.mark.parametrize("x", [0, 1e-9, 0.29, 0.31, -2.5])
+@pytest.mark.parametrize("x", [0, 1e-9, 0.09, 0.11, -2.5])
 @pytest.mark.parametrize(
     ("f", "reference"),
     [

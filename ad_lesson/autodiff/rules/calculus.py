@@ -33,9 +33,10 @@ def gradient(f: Value, *varargs: Value, axis: Axes = None) -> Value:
     spacings = varargs if len(varargs) == len(axes) else (varargs or (1.0,)) * len(axes)
     results = []
     for along, spacing in zip(axes, map(as_operand, spacings)):
-        h = np.diff(spacing) if spacing.ndim else spacing * np.ones(f.shape[along] - 1)
+        h = np.diff(spacing) if spacing.ndim else spacing
         slopes = np.diff(np.moveaxis(f, along, -1)) / h
-        inside = (slopes[..., :-1] * h[1:] + slopes[..., 1:] * h[:-1]) / (h[:-1] + h[1:])
+        share = h[:-1] / (h[:-1] + h[1:]) if spacing.ndim else 0.5  # the nearer side counts more
+        inside = (1 - share) * slopes[..., :-1] + share * slopes[..., 1:]
         joined = np.concatenate([slopes[..., :1], inside, slopes[..., -1:]], -1)
         results.append(np.moveaxis(joined, -1, along))
     return results[0] if len(results) == 1 else tuple(results)

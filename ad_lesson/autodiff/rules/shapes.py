@@ -85,17 +85,18 @@ def column_stack(tup: Sequence[Value]) -> Value:
 
 @rule_for(np.block)
 def block(arrays: Value) -> Value:
-    sources: list[Value] = []
+    def join(part: Value) -> tuple[Value, int]:
+        """The array, and how deeply it was nested. The innermost lists join along the last axis."""
+        if not isinstance(part, list):
+            return as_operand(part), 0
+        blocks, depths = zip(*map(join, part))
+        if len(set(depths)) > 1:
+            raise ValueError("np.block needs lists that are all nested to the same depth.")
+        ndim = max(depths[0] + 1, *(block.ndim for block in blocks))
+        widened = [block[(None,) * (ndim - block.ndim)] for block in blocks]
+        return concatenate(widened, -1 - depths[0]), depths[0] + 1
 
-    def number(part: Value) -> Value:
-        if isinstance(part, list):
-            return [number(inner) for inner in part]
-        start = sum(source.size for source in sources)
-        sources.append(as_operand(part))
-        return start + np.arange(sources[-1].size).reshape(sources[-1].shape)
-
-    origins = np.block(number(arrays))
-    return concatenate(sources, None)[origins]
+    return join(arrays)[0]
 
 
 @rule_for(np.insert)

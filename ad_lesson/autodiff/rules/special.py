@@ -9,7 +9,7 @@ import sys
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..dispatch import RULES, Axes, Function, Value, refuse, rule_for
+from ..dispatch import RULES, Axes, Function, Value, refuse
 from ..slopes import SLOPES, binary, logistic, unary
 from ..traced import Traced, as_operand, plain
 from .totals import along_first_axis
@@ -38,13 +38,16 @@ def _less_the_largest(x: Value, axis: Axes) -> tuple[Value, Value]:
 RULES[np.logaddexp.reduce] = along_first_axis(logsumexp)
 
 
-@rule_for(np.sinc)
-def sinc(x: Value) -> Value:
-    # Near 0 the derivatives of sin(t)/t cancel their own digits, so use its series there.
-    t, is_small = np.pi * x, abs(plain(x)) < 0.3
-    series = [(-1) ** k / math.factorial(2 * k + 1) for k in range(11, -1, -1)]
-    near, far = np.where(is_small, t, 0), np.where(is_small, 1, t)
-    return np.where(is_small, np.polyval(series, near**2), np.sin(far) / far)
+def sinc_slope(y: Value, x: Value) -> Value:
+    """Near 0, (cos πx − sinc x)/x cancels its own digits, so there use the series."""
+    is_small = abs(plain(x)) < 0.1
+    near, far = np.pi * np.where(is_small, x, 0), np.where(is_small, 1, x)
+    series = [(-1) ** k * 2 * k / math.factorial(2 * k + 1) for k in range(9, 0, -1)]
+    by_series = np.pi * near * np.polyval(series, near * near)
+    return np.where(is_small, by_series, (np.cos(np.pi * far) - y) / far)[()]
+
+
+RULES[np.sinc] = unary(np.sinc, sinc_slope)
 
 
 def scipy(name: str) -> Function:
