@@ -44,7 +44,7 @@ def read_text(
     start = lines[layout.start - 1 :]
     padded = max(len(cut(comment.sub("", line), separator)) for line in start)
     positions = range(max(padded, layout.width + 1))
-    stream = _Body("".join(start), file, comment, layout.notes, len(positions) - 1)
+    stream = _Body("".join(start), file, comment, layout.notes, len(positions) - 1, separator)
     try:
         with warnings.catch_warnings(action="ignore"):  # mixed columns are seen to later
             body = pd.read_csv(
@@ -69,29 +69,48 @@ def read_text(
     if len(body) < stream.lines:
         body.index = _line_numbers(body, stream.lines)
     body = body[[i for i in positions if i < layout.width or body[i].notna().any()]]
-    return _without_empty_lines(body, file, separator, comment, layout.width), layout, decimal
+    if stream.may_have_empty_lines:
+        body = _without_empty_lines(body, file, separator, comment, layout.width)
+    return body, layout, decimal
 
 
 class _Body(io.TextIOBase):
     """The file from its first row of data on, with each comment moved to the notes."""
 
     def __init__(
-        self, start: str, file: TextIO, comment: re.Pattern[str], notes: list[str], width: int
+        self,
+        start: str,
+        file: TextIO,
+        comment: re.Pattern[str],
+        notes: list[str],
+        width: int,
+        separator: str,
     ) -> None:
         self.start, self.file, self.comment, self.notes = start, file, comment, notes
         self.width, self.lines = width, 0
+        self.padding, self.may_have_empty_lines = separator + ' \t"', False
 
     def read(self, size: int | None = -1) -> str:
         block, self.start = self.start + self.file.read(size or -1) + self.file.readline(), ""
         if block and not block.endswith("\n"):
             block += "\n"
         _refuse_nul(block)
-        self.lines += block.count("\n")
+        ends = np.frombuffer(block.encode(), np.uint8) == ord("\n")  # faster than str.count
+        self.lines += int(np.count_nonzero(ends))
         if self.lines * self.width > MOST_CELLS:
             raise ValueError(f"The limit is {MOST_CELLS:,} cells. Save the part that you need.")
         if "#" in block:
             self.notes += map(str.strip, self.comment.findall(block))
             block = self.comment.sub("", block)
+        self.may_have_empty_lines = (
+            self.may_have_empty_lines
+            or bool(
+                any(sign in block for sign in self.padding)
+                or block.startswith("\n")
+                or len(block) != len(ends)  # a comment has gone, or there may be other spaces
+                or (ends[1:] & ends[:-1]).any()
+            )
+        )
         return block
 
 

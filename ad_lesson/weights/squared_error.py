@@ -92,9 +92,11 @@ def is_clearly_solved(
         loss = found.loss * (is_tied.sum(axis=-1) <= m)
         solved |= found.gap <= _small_gap(loss, _sensitivity(columns, found.shares), exact)
     if may_be_unique and solved.any():
-        edges, floor = columns[tied], least_curvature * m * np.maximum(squares[tied], typical)
+        floor = least_curvature * m * np.maximum(squares[tied], typical)
+        # Every row adds curvature, so where there are plenty, some of them are proof enough.
+        rows = columns.T[:: 2 if m > 4 * len(floor) >= LARGE else 1].compress(tied, axis=1)
         try:
-            np.linalg.cholesky(edges @ edges.T - np.diag(floor))  # needs positive eigenvalues
+            np.linalg.cholesky(rows.T @ rows - np.diag(floor))  # needs positive eigenvalues
         except np.linalg.LinAlgError:
             solved &= False
     return solved & (found.loss <= 1e16 * shortest)  # from further away, the columns look alike
