@@ -147,3 +147,12 @@ def test_the_bicycle_wheel(outside_data):
     published = [3.261887, -0.227253, 14.910900, 1.578912, -0.013709]
     assert_allclose([getattr(fit, name) for name in NAMES], published, atol=2e-6)
     assert fit.rms == pytest.approx(0.01017, abs=1e-5)
+
+
+@pytest.mark.parametrize("phase", np.linspace(0, 6, 13))
+def test_a_baseline_does_not_excuse_a_miscounted_gap(phase):
+    t = np.linspace(0, 0.57, 42)
+    t[t > 0.2] += 0.43
+    noise = np.random.default_rng(0).normal(0, 0.03, len(t))
+    y = np.exp(-2 * t) * np.sin(17 * t + phase) + noise
+    assert fit_oscillation(t, y).omega == pytest.approx(17, abs=0.5)

@@ -70,7 +70,8 @@ def _window_peaks(grids: Floats, parts: int, t0: float, sampling: Sampling) -> I
     omegas, power = spectrum(level, sampling.step)
     power *= np.where(omegas > sampling.fastest, ALIAS_DISCOUNT, 1) * 2 / samples
     is_peak = (power >= np.roll(power, 1, axis=1)) & (samples >= 10)
-    is_peak &= omegas * width * sampling.step > 2 * np.pi * (0.7 if parts == 1 else 1.5)
+    span = width * sampling.step
+    is_peak &= omegas * span > 2 * np.pi * (0.7 if parts == 1 else 1.5)
 
     def best(score: Floats) -> tuple[float, Rhythm]:
         row, peak = np.unravel_index(np.argmax(score * is_peak), score.shape)
@@ -82,6 +83,11 @@ def _window_peaks(grids: Floats, parts: int, t0: float, sampling: Sampling) -> I
     share, largest = best(power / variation)
     if parts == 1 or share * samples.max() / 2 > min(by_chance, samples.max() / 4):
         yield largest
+    if parts == 1 and len(power) > 1:  # a gap may hold one cycle more, or one less
+        for side in -1, 1:
+            height, rival = best(power * (side * (omegas - largest.omega) > np.pi / span))
+            if height > largest.power / 2:
+                yield rival
     # A small swing on a wandering baseline explains little, but towers over its own octaves.
     total, bins = np.cumsum(power, axis=1), np.arange(len(omegas))
     low, high = bins // 2, np.minimum(2 * bins + 1, bins[-1])

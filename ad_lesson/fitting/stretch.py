@@ -57,18 +57,38 @@ def own_time(t: Floats, lead: Floats | None, origin: float) -> Floats:
 
 def find_swing(record: Samples) -> Swing:
     """The strongest rhythm that proves to be an oscillation."""
-    sampling, complaints = Sampling.of(record.t), []
-    for rhythm in rhythms(record.t, record.y, sampling):
+    sampling, complaints = Sampling.of(record.t), list[str]()
+    candidates = rhythms(record.t, record.y, sampling)
+    swing = next(_swings(record, candidates, sampling, complaints), None)
+    if swing is None:
+        raise ValueError(complaints[0] if complaints else NO_OSCILLATION)
+    # Across a gap, a baseline can make up for a wrong count of cycles. So try the rival counts.
+    if swing.extras.has_baseline:
+        whole = [r for r in candidates if r.start <= record.t[0] and r.end >= record.t[-1]]
+        others = [r for r in whole if abs(r.omega - swing.parameters[2]) > np.pi / swing.t[-1]]
+        for rival in _swings(record, others, sampling, []):
+            is_simpler = not rival.extras.has_baseline and len(rival.t) >= len(swing.t)
+            if is_simpler and rival.residuals.var() < swing.residuals.var():
+                return rival
+    return swing
+
+
+def _swings(
+    record: Samples, candidates: list[Rhythm], sampling: Sampling, complaints: list[str]
+) -> Iterator[Swing]:
+    """Those that prove to be oscillations. What is wrong with the others goes to `complaints`."""
+    for rhythm in candidates:
         if abs(rhythm.omega - np.pi / sampling.step) < np.pi / (rhythm.end - rhythm.start):
             complaints.append(TOO_FAST)
             continue
         samples = record.averaged(2 * np.pi / rhythm.omega)
         for start, end, run in _seeds(samples, rhythm):
             if swing := _grow(samples, start, end, rhythm.omega, run, sampling):
-                complaints.append(_complaint(swing, samples, run))
-                if not complaints[-1]:
-                    return swing
-    raise ValueError(complaints[0] if complaints else NO_OSCILLATION)
+                if complaint := _complaint(swing, samples, run):
+                    complaints.append(complaint)
+                else:
+                    yield swing
+                    break
 
 
 def _seeds(samples: Samples, rhythm: Rhythm) -> Iterator[tuple[float, float, Run | None]]:
