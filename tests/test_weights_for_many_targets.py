@@ -93,3 +93,18 @@ def test_memory_is_a_few_copies_of_the_data():
 def test_bad_targets_name_their_cause(y, cause):
     with pytest.raises(ValueError, match=cause):
         fit_weights(np.eye(3, 2), y)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 59])
+def test_many_targets_tell_nearly_equal_columns_apart_in_a_wide_table(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(4, 8))
+    X[3] = -abs(X[3]) - 1
+    X[3, :2] = 0  # only the first two columns reach the height of the first ten targets
+    X[:3, 1] = X[:3, 0] + 10.0 ** rng.uniform(-8, -5) * rng.normal(size=3)
+    Y, truth = 3 * rng.normal(size=(4, 30)), rng.dirichlet([1, 1], 10).T
+    Y[:, :10] = X[:, :2] @ truth
+    Y[3, :10] = rng.choice([0, 0.1])
+    result = fit_weights(X, Y)
+    assert result.solved[:10].all()
+    assert_allclose(result.x[:2, :10], truth, atol=1e-3)

@@ -99,6 +99,12 @@ def is_clearly_solved(
             np.linalg.cholesky(rows.T @ rows - np.diag(floor))  # needs positive eigenvalues
         except np.linalg.LinAlgError:
             solved &= False
+    elif solved.ndim and solved.any():
+        # Each target may use few of the tied columns, so look at least for two that nearly agree.
+        edges = np.vstack([columns[tied], np.zeros(m)])
+        products = edges @ edges.T / m
+        distances = products.diagonal()[:, None] + products.diagonal() - 2 * products
+        solved &= np.count_nonzero(distances < least_curvature * typical) == len(edges)
     return solved & (found.loss <= 1e16 * shortest)  # from further away, the columns look alike
 
 
