@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+EPSILON = float(np.finfo(float).eps)  # the relative size of a rounding error
 
 
 def real_array(values: ArrayLike, name: str) -> Floats:

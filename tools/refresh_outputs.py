@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from ad_lesson.launcher.saving import WIDGET_VIEW
+from ad_lesson.launcher.saving import keep_only_pictures
 
 
 def refresh(path: Path) -> None:
@@ -14,10 +14,7 @@ def refresh(path: Path) -> None:
     NotebookClient(
         notebook, timeout=60, record_timing=False, store_widget_state=False, coalesce_streams=True
     ).execute(cwd=path.parent)
-    # Without a kernel, a stored widget shows an error in place of the picture stored beside it.
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop(WIDGET_VIEW, None)
+    keep_only_pictures(notebook)
     notebook.metadata.pop("widgets", None)
     notebook.metadata.language_info = {"name": "python"}
     nbformat.write(notebook, path)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..checks import Floats
+from ..checks import EPSILON, Floats
 from .derivatives import Call, gradient
 from .dispatch import Function
 from .structures import Structure, flatten, join
 
 GROUPS = 24  # more entries than this are nudged in groups, so the cost does not grow with them
-EPSILON = np.finfo(float).eps
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,9 +52,9 @@ def check_gradient(
         return GradientCheck(False, "? f or its gradient is not finite here. Try another point.")
     signs = np.random.default_rng(0).choice([-1.0, 1.0], len(point))
 
-    def search(entries: Floats) -> GradientCheck | None:
+    def search(entries: NDArray[np.intp]) -> GradientCheck | None:
         """The first fault among these entries."""
-        for group in np.array_split(entries.astype(int), min(GROUPS, len(entries)) or 1):
+        for group in np.array_split(entries, min(GROUPS, len(entries)) or 1):
             direction = np.zeros(len(point))
             direction[group] = signs[group] if len(group) > 1 else 1
             claim = claimed[group] @ direction[group]
@@ -84,7 +84,7 @@ def check_gradient(
             )
         return None
 
-    fault = search(np.arange(len(point), dtype=float))
+    fault = search(np.arange(len(point)))
     agreed = GradientCheck(True, "✓ The gradient agrees with finite differences.")
     return agreed if fault is None else fault
 

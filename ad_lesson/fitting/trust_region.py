@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..autodiff import jacobian
-from ..checks import Floats
-
-EPSILON = np.finfo(float).eps
+from ..checks import EPSILON, Floats
 
 
 class Descent(NamedTuple):

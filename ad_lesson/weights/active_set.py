@@ -12,8 +12,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Floats
-from .success import EPSILON
+from ..checks import EPSILON, Floats
 
 Indices = NDArray[np.intp]
 Solver = Callable[[Indices], Floats]  # the best values for these weights, of either sign

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..autodiff import value_and_gradient
-from ..checks import Floats, real_array
-from .success import EPSILON
+from ..checks import EPSILON, Floats, real_array
 
 Function = Callable[[Floats], ArrayLike]
 

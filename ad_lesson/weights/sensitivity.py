@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..checks import Floats
+from ..checks import EPSILON, Floats
 from .loss import Loss, Point
-from .success import EPSILON, is_gap_closed, is_lost_in_rounding, lower_quartile
+from .success import is_gap_closed, is_lost_in_rounding, lower_quartile
 
 
 class Sensitivity(NamedTuple):

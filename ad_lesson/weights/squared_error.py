@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Floats
+from ..checks import EPSILON, Floats
 from ..simplex import project
 from .active_set import by_normal_equations, by_qr
-from .success import EPSILON, SOLVED, TOLERANCE, is_gap_closed, is_lost_in_rounding
+from .success import SOLVED, TOLERANCE, is_gap_closed, is_lost_in_rounding
 
 LARGE = 200  # from this many rows and weights, a few dozen gradients cost less than solving exactly
 # A loss this small beside the sensitivity is an exact fit. Gradient steps only ever approach one.

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..checks import Floats
 
-EPSILON = float(np.finfo(float).eps)
 TOLERANCE = 1e-7  # a slope may be off by the effect of this relative change in the weights
 MOST_ROUNDING = 1e-4  # of the slopes' variation: with more, the weights have too few digits
 

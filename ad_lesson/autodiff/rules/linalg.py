@@ -5,6 +5,7 @@ Most formulas come from differentiating the equation that defines the result, su
 
 import numpy as np
 
+from ...checks import EPSILON
 from ..dispatch import RULES, Function, Value, refuse, rule_for
 from ..mode import Linear, innermost
 from ..reverse import vjp
@@ -184,8 +185,7 @@ def pinv(a: Traced, rcond: Value = None) -> Traced:
 def lstsq(a: Value, b: Value, rcond: Value = None) -> tuple[Value, Value, int, Value]:
     a, b = as_operand(a), as_operand(b)
     _, squares, rank, _ = la.lstsq(plain(a), plain(b), rcond)
-    epsilon = np.finfo(float).eps
-    x = la.pinv(a, epsilon * max(a.shape) if rcond is None else max(rcond, epsilon)) @ b
+    x = la.pinv(a, EPSILON * max(a.shape) if rcond is None else max(rcond, EPSILON)) @ b
     if squares.size:
         squares = ((b - a @ x) ** 2).sum(0).reshape(-1)
     return x, squares, int(rank), la.svd(a, compute_uv=False)
