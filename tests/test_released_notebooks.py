@@ -13,7 +13,7 @@ RELEASED = sorted(Path(__file__).parent.glob("released/*/*.ipynb"))
 
 
 def test_no_released_lesson_has_lost_its_name():
-    assert {path.parent.name for path in RELEASED} == {"0.1.0", "0.2.0"}
+    assert {path.parent.name for path in RELEASED} == {"0.1.0", "0.2.0", "0.3.0"}
     assert {path.stem for path in RELEASED} <= set(LESSONS)
 
 
