@@ -11,16 +11,16 @@ What the lessons need around it:
 
 figures/      sliders
 exercises/    the checker
-tables/       read_table
+tables/       read_table and read_panel
 data/         a learner's own measurements
 launcher/     the `ad-lesson` command
+lazy.py       imports that wait until they are needed
 
 The course itself:
 
 lessons/      a folder for each notebook: its figures, its exercises and its data
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from . import exercises, oscillation, simplex, sphere, tuples
@@ -36,6 +36,7 @@ from .autodiff import (
     with_derivative,
 )
 from .fitting import fit_curve, fit_oscillation
+from .lazy import import_on_use
 from .learner import SphereLearner
 from .weights import fit_weights, minimize_on_simplex
 
@@ -64,13 +65,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from . import data, figures, tables  # noqa: F401  (`import *` would load them all)
     from .tables import read_table
-else:
-
-    def __getattr__(name: str) -> object:
-        """Load matplotlib and pandas only when something asks for them."""
-        if name in ("data", "figures"):
-            return import_module(f".{name}", __name__)
-        if name == "read_table":
-            return import_module(".tables", __name__).read_table
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+else:  # these bring matplotlib and pandas, which the web site's Python lacks
+    __getattr__, __dir__ = import_on_use(__name__)

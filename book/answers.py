@@ -11,10 +11,10 @@ from types import CodeType
 from typing import Any
 
 from ad_lesson.exercises import Exercise, Feedback, check
+from ad_lesson.exercises.course import LAST_LINE, shipped_lessons
 from ad_lesson.exercises.feedback import LOOKS, shorten
 from ad_lesson.exercises.running import StillRunning, run
 from ad_lesson.launcher.notebooks import code_cells, read_notebook, text_of
-from ad_lesson.lessons.notebooks import LAST_LINE, shipped_lessons
 
 Names = dict[str, Any]
 MAGIC_LINE = re.compile(r"^%.*", re.MULTILINE)

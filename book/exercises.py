@@ -9,9 +9,9 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from ad_lesson.exercises.course import LAST_LINE
 from ad_lesson.launcher.copies import fresh_copy
 from ad_lesson.launcher.notebooks import code_cells, read_notebook, text_of
-from ad_lesson.lessons.notebooks import LAST_LINE
 
 from .answers import check_answer, without_check
 from .templates import render

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ad_lesson.exercises import Feedback, check
-from ad_lesson.exercises.checker import known_exercises
+from ad_lesson.exercises.course import known_exercises
 from tools.lessons import LESSONS, cells_of, run_cell, run_lesson
 
 from .test_book import address, browser, page, parsed, site

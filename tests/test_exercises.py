@@ -10,7 +10,7 @@ import pytest
 
 from ad_lesson.exercises import Feedback, check
 from ad_lesson.exercises.adding import validate
-from ad_lesson.exercises.checker import known_exercises
+from ad_lesson.exercises.course import known_exercises
 from ad_lesson.exercises.feedback import show
 from tools.lessons import LESSONS, cells_of, run_cell, run_cells, run_lesson
 

@@ -6,8 +6,7 @@ import textwrap
 import pytest
 
 from ad_lesson.exercises import check
-from ad_lesson.exercises.checker import known_exercises
-from ad_lesson.lessons.notebooks import course_exercises
+from ad_lesson.exercises.course import course_exercises, known_exercises
 
 from .test_exercises import defined_in_its_lesson, printed
 

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from ad_lesson.exercises import check, running
-from ad_lesson.exercises.checker import known_exercises
+from ad_lesson.exercises.course import known_exercises
 
 from .test_exercises import defined_in_its_lesson, printed
 

@@ -16,10 +16,10 @@ from IPython.core.formatters import DisplayFormatter
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from ad_lesson.exercises import check
+from ad_lesson.exercises.course import course_exercises
 from ad_lesson.launcher import command, notebooks
 from ad_lesson.launcher.copies import copy_lessons
 from ad_lesson.launcher.learners import read_learner
-from ad_lesson.lessons.notebooks import course_exercises
 from tools.lessons import LESSONS, ROOT
 
 RIGHT, WRONG, RAISES, BLANK = "x**3, 3 * x**2", "x**3, x", "1 / 0", "..."

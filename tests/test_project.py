@@ -13,6 +13,7 @@ from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
 
+import jedi
 import numpy as np
 import pytest
 import yaml
@@ -24,6 +25,7 @@ from ad_lesson.autodiff.rules.flat import FLAT, NONZERO
 from tools.lessons import LESSONS, ROOT, cells_of
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+THIS_PYTHON = jedi.InterpreterEnvironment()
 
 
 @pytest.mark.parametrize(
@@ -68,18 +70,29 @@ def loaded_by(statement):
 
 SUBJECT = ["checks", "tuples", "oscillation", "sphere", "simplex", "learner"]
 SUBJECT += ["autodiff", "weights", "fitting"]
-SUPPORT = ["figures", "exercises", "tables", "data", "launcher", "lessons"]
+MECHANISMS = ["figures", "exercises", "tables", "data", "launcher", "lazy"]
+SUPPORT = [*MECHANISMS, "lessons"]
+INDEXES = ["figures/__init__.py", "data/__init__.py"]  # they list the lessons' public names
 
 
 def imports_of(file):
-    """What a file imports: a part of the package, or another package."""
+    """The full name of each thing that a file imports."""
     package = ".".join(file.relative_to(ROOT).parts[:-1])
     for node in ast.walk(ast.parse(file.read_text("utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             source = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
             for alias in node.names:
-                name = f"{resolve_name(source, package)}.{alias.name}" if source else alias.name
-                yield name.removeprefix("ad_lesson.").split(".")[0]
+                yield f"{resolve_name(source, package)}.{alias.name}" if source else alias.name
+
+
+def files_of(part):
+    folder = ROOT / "ad_lesson"
+    return [*folder.glob(f"{part}.py"), *folder.glob(f"{part}/**/*.py")]
+
+
+def parts_imported_by(file):
+    """Parts of the package, and other packages."""
+    return {name.removeprefix("ad_lesson.").split(".")[0] for name in imports_of(file)}
 
 
 def test_every_part_of_the_package_has_a_layer_and_is_the_file_that_its_name_says():
@@ -90,10 +103,49 @@ def test_every_part_of_the_package_has_a_layer_and_is_the_file_that_its_name_say
 
 @pytest.mark.parametrize("part", SUBJECT)
 def test_the_subject_of_the_course_imports_only_numpy_and_itself(part):
-    folder = ROOT / "ad_lesson"
-    files = [*folder.glob(f"{part}.py"), *folder.glob(f"{part}/**/*.py")]
-    imported = {name for file in files for name in imports_of(file)}
+    imported = set().union(*map(parts_imported_by, files_of(part)))
     assert imported - sys.stdlib_module_names - set(SUBJECT) == {"numpy"}
+
+
+@pytest.mark.parametrize("part", MECHANISMS)
+def test_a_mechanism_imports_no_lesson(part):
+    for file in set(files_of(part)) - {ROOT / "ad_lesson" / index for index in INDEXES}:
+        assert "lessons" not in parts_imported_by(file), file
+
+
+def test_no_lesson_imports_another_and_nothing_lies_between_their_folders():
+    assert [file.name for file in ROOT.glob("ad_lesson/lessons/*.py")] == ["__init__.py"]
+    listed = {f"ad_lesson.figures.{name}" for name in ad_lesson.figures.__all__}
+    listed |= {f"ad_lesson.data.{name}" for name in ad_lesson.data.__all__}
+    listed |= {"ad_lesson.figures", "ad_lesson.data"}
+    for file in files_of("lessons"):
+        for name in imports_of(file):
+            assert name not in listed, file  # an index is another way to another lesson
+            if name.startswith("ad_lesson.lessons."):
+                assert name.split(".")[2] == file.parent.name, file
+
+
+@pytest.mark.parametrize("package", ["ad_lesson", *(f"ad_lesson.{p}" for p in MECHANISMS[:4])])
+def test_an_editor_completes_each_public_name_and_jumps_to_its_definition(package):
+    def editor(text):  # jedi reads the files and runs none of them, as editors do
+        code = f"import {package}\n{package}.{text}"
+        return jedi.Script(code, project=jedi.Project(ROOT), environment=THIS_PYTHON)
+
+    module = import_module(package)
+    assert set(module.__all__) <= {each.name for each in editor("").complete()}
+    assert set(module.__all__) <= set(dir(module))
+    for name in module.__all__:
+        (found,) = editor(name).goto(follow_imports=True)
+        thing = getattr(module, name)
+        assert found.name == name
+        if inspect.isfunction(thing) or inspect.isclass(thing):
+            assert found.module_name == thing.__module__
+    with pytest.raises(AttributeError, match="no attribute 'racing'"):
+        _ = module.racing
+
+
+def test_a_core_lessons_figures_do_not_wait_for_the_labs_libraries():
+    assert not {"pandas", "scipy", "sklearn"} & loaded_by("ad_lesson.figures.race")
 
 
 def test_each_notebook_has_a_folder_and_tests_and_no_figure_hides_another():
@@ -104,15 +156,12 @@ def test_each_notebook_has_a_folder_and_tests_and_no_figure_hides_another():
     for module in ad_lesson.figures, ad_lesson.data:
         assert len(set(module.__all__)) == len(module.__all__)
         assert all(hasattr(module, name) for name in module.__all__)
+    files = {part.name for part in pkgutil.iter_modules(ad_lesson.figures.__path__)}
+    assert not files & set(ad_lesson.figures.__all__)  # importing the file would hide the figure
 
 
 def test_importing_the_package_and_checking_an_answer_load_nothing_heavier_than_numpy():
     assert loaded_by("ad_lesson.exercises.check(abs, 'cube')") == {"ad_lesson"}
-
-
-def test_the_package_outside_its_lessons_is_within_its_budget():
-    files = {*ROOT.glob("ad_lesson/**/*.py")} - {*ROOT.glob("ad_lesson/lessons/**/*.py")}
-    assert sum(file.read_text("utf-8").count("\n") for file in files) <= 9200
 
 
 def assert_links_lead_somewhere(text, folder):

@@ -1,18 +1,35 @@
-"""A learner's own measurements. Each lab's data is in its folder, and is imported from here."""
+"""A learner's own measurements. Each lab's data is in its folder, and is imported from here.
 
-from importlib import import_module
+record.py         Record: the time, the signal and the free swing in a table
+clock.py          clocks that would give a wrong period
+units.py          the units in the names of columns
+wide_swing.py     a record in radians and seconds, for a simulation
+swing_units.py    which units that record has
+"""
 
-from .. import lessons
+from typing import TYPE_CHECKING
+
+from ..lazy import import_on_use
+from . import wide_swing
 from .record import Record
 
-SHARED = ["Record", "wide_swing"]
+if TYPE_CHECKING:
+    from ..lessons.lesson_10.data import SIMULATED_SWING, pendulum
+    from ..lessons.lesson_11.data import SIMULATED_SALES, camera_shake, monthly_prices, photograph
+    from ..lessons.lesson_12.data import read_digit
+    from ..lessons.lesson_12.simulated import simulated_digits
+else:  # lab 12's pictures bring SciPy, which the other labs need not wait for
+    __getattr__, __dir__ = import_on_use(__name__)
 
-
-def __getattr__(name: str) -> object:
-    if name == "wide_swing":
-        return import_module(f".{name}", __name__)
-    return __dir__() if name == "__all__" else lessons.find("data", name)
-
-
-def __dir__() -> list[str]:
-    return [*SHARED, *lessons.public_names("data")]
+__all__ = [
+    "Record",
+    "SIMULATED_SALES",
+    "SIMULATED_SWING",
+    "camera_shake",
+    "monthly_prices",
+    "pendulum",
+    "photograph",
+    "read_digit",
+    "simulated_digits",
+    "wide_swing",
+]

@@ -1,6 +1,8 @@
 """Exercises that check themselves. Each lesson lists its own, in its folder in `lessons`.
 
 exercise.py    what an exercise is
+course.py      the course's notebooks, and the exercises in them
+probes.py      inputs that the exercises of several lessons share
 checker.py     `check`: find the exercise, and judge the answer
 running.py     call an answer safely
 answer_key.py  the true answers, and how near counts as equal

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from .answer_key import answer_key
-from .checker import ADDED, judge, known_exercises
+from .checker import ADDED, judge
+from .course import known_exercises
 from .exercise import Exercise, Mistake
 from .feedback import show
 

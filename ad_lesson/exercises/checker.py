@@ -3,12 +3,11 @@
 import difflib
 import inspect
 from collections.abc import Iterator, Mapping
-from functools import cache
 
 import numpy as np
 
-from .. import lessons
 from .answer_key import answer_key
+from .course import known_exercises
 from .exercise import Exercise, Function, NotAsAsked
 from .feedback import Feedback, Status, evidence, shorten, show
 from .remarks import Trial, remark
@@ -24,13 +23,6 @@ NO_RETURN = (
 )
 BUILDS_ON = "This builds on {}, which is not right yet. Mend that first, or take its solution."
 ADDED: dict[str, Exercise] = {}  # by add_exercise
-
-
-@cache
-def known_exercises() -> dict[str, Exercise]:
-    """The course's own exercises, in order."""
-    modules = lessons.modules("exercises")
-    return {name: exercise for module in modules for name, exercise in module.EXERCISES.items()}
 
 
 def check(function: Function, name: str | None = None) -> Feedback:

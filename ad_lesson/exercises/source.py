@@ -7,7 +7,7 @@ import linecache
 from collections.abc import Iterator, Mapping
 from types import CodeType
 
-from ..lessons.notebooks import course_exercises
+from .course import course_exercises
 from .exercise import Function
 
 

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from .. import __version__
-from ..lessons.notebooks import shipped_lessons
+from ..exercises.course import shipped_lessons
 from .copies import DEFAULT_FOLDER, copy_lessons, find_course, holds_solutions
 from .learners import may_hold_work, read_learner
 from .notebooks import DAMAGED, why_unreadable

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ..lessons.notebooks import shipped_lessons
+from ..exercises.course import shipped_lessons
 from .notebooks import DAMAGED, Json, code_cells, read_notebook, text_of
 
 DEFAULT_FOLDER = "ad-lessons"

@@ -5,7 +5,7 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..lessons.notebooks import course_exercises
+from ..exercises.course import course_exercises
 from .notebooks import DAMAGED, read_notebook, why_unreadable
 from .progress import STATES, states_in
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ..exercises.course import course_exercises
 from ..exercises.feedback import LOOKS, fingerprint
-from ..lessons.notebooks import course_exercises
 from .notebooks import Json, code_cells, text_of
 
 # From best to worst. Where several cells check one exercise, the best of them counts.

@@ -6,7 +6,7 @@ import re
 from itertools import groupby, takewhile
 from pathlib import Path
 
-from ..lessons.notebooks import course_exercises
+from ..exercises.course import course_exercises
 from .learners import Learner
 
 FOOTER = """

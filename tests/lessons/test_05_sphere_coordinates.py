@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from ad_lesson import sphere
-from ad_lesson.lessons.lesson_05.triangle import CORNERS
+from ad_lesson.figures.triangle import CORNERS
 from tools.lessons import run_lesson
 
 from .helpers import (

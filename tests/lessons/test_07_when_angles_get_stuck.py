@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from ad_lesson import figures
-from ad_lesson.lessons.lesson_05.triangle import CORNERS
+from ad_lesson.figures.triangle import CORNERS
 from ad_lesson.lessons.lesson_07 import descents
 from tools.lessons import cells_of, run_cells, run_lesson
 from tools.oracles import best_by_nnls

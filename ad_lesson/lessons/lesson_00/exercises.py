@@ -1,7 +1,7 @@
 """The exercises of lesson 00."""
 
 from ...exercises.exercise import Exercise, Mistake
-from ..probes import extremes, numbers
+from ...exercises.probes import extremes, numbers
 
 EXERCISES = {
     "cube": Exercise(

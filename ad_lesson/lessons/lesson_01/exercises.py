@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from ... import tuples
 from ...exercises.exercise import Exercise, Function, Mistake
+from ...exercises.probes import FORGOT_CHAIN, Named, extremes, numbers
 from ...tuples import Pair, add, mul, sub
-from ..probes import FORGOT_CHAIN, Named, extremes, numbers
 
 TWO_PAIRS = [
     ((u, du), (v, dv))

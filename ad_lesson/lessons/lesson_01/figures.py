@@ -7,8 +7,6 @@ from ...figures.controls import slider
 from ...figures.live import LiveFigure
 from ...figures.style import SLOPE, VALUE, WRONG, add_legend, panels
 
-__all__ = ["product_rule"]
-
 
 def product_rule() -> LiveFigure:
     (u, du), (v, dv) = U, V = (3, 2), (2, 1)

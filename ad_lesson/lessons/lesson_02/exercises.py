@@ -4,7 +4,7 @@ from math import cos, exp, log, sin, sqrt
 
 from ... import tuples
 from ...exercises.exercise import Exercise, Mistake
-from ..probes import FORGOT_CHAIN, ONE_PAIR, POSITIVE_PAIR, on_pair
+from ...exercises.probes import FORGOT_CHAIN, ONE_PAIR, POSITIVE_PAIR, on_pair
 
 # A finite difference loses its digits far from 0, and beside the edge of the domain.
 FAR_OUT = ((-1e6, 0.5),)

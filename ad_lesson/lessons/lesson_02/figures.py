@@ -7,8 +7,6 @@ from ...figures.controls import slider
 from ...figures.live import LiveFigure
 from ...figures.style import SLOPE, VALUE, add_legend, moving_line, panels, tangent_line
 
-__all__ = ["chain"]
-
 
 def chain() -> LiveFigure:
     stages = [lambda I: tuples.mul(I, I), tuples.sin, tuples.exp]

@@ -3,7 +3,7 @@
 from math import cos, exp, sin
 
 from ...exercises.exercise import Exercise, Mistake
-from ..probes import FORGOT_CHAIN, ONE_PAIR, Named, numbers, on_pair
+from ...exercises.probes import FORGOT_CHAIN, ONE_PAIR, Named, numbers, on_pair
 
 CUBE = Named("t³", lambda t: t**3)
 STEPS = [

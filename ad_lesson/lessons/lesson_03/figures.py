@@ -2,25 +2,14 @@
 
 import numpy as np
 
-from ...figures.controls import log_slider, slider
+from ...figures.controls import log_slider
 from ...figures.live import LiveFigure
 from ...figures.style import DATA, METHODS, SLOPE, TRUTH, VALUE, add_legend, moving_line, panels
+from ...figures.waves import SMOOTH_TIMES, rounded_error, wave_sliders
 from ...oscillation import from_pairs, position, velocity
 from ...tuples import constant, variable
 
-__all__ = ["finite_differences", "oscillation"]
-
-TIMES, SMOOTH_TIMES = np.linspace(0, 5, 50), np.linspace(0, 5, 250)
-ROUNDING = 1e-13
-
-
-def wave_sliders(c: float, a: float, omega: float, gamma: float) -> dict[str, object]:
-    return {
-        "c": slider("amplitude c", c, 0.5, 6, 0.1),
-        "a": slider("growth rate a", a, -1.5, 0, 0.02),
-        "omega": slider("frequency ω", omega, 0.5, 5, 0.02),
-        "gamma": slider("phase γ", gamma, -3.2, 3.2, 0.05),
-    }
+TIMES = np.linspace(0, 5, 50)  # few enough to show as dots
 
 
 def oscillation() -> LiveFigure:
@@ -49,11 +38,6 @@ def oscillation() -> LiveFigure:
         )
 
     return LiveFigure(figure, update, **wave_sliders(5, -0.4, 3, 1))
-
-
-def rounded_error(error: float) -> str:
-    """The digits of a rounding error differ from one computer to the next, so give its bound."""
-    return f"below {ROUNDING:.0e}" if error < ROUNDING else f"{error:.1e}"
 
 
 def cause_of_error(h: float) -> str:

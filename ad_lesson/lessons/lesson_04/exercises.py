@@ -6,7 +6,7 @@ from math import cos, hypot, sin
 import numpy as np
 
 from ...exercises.exercise import Exercise, Mistake
-from ..probes import FORGOT_CHAIN, Named, extremes, numbers, on_pair
+from ...exercises.probes import FORGOT_CHAIN, Named, extremes, numbers, on_pair
 
 BOWL, RIPPLE = Named("lambda p: 2 * (p - 3)", lambda p: 2 * (p - 3)), Named("np.sin", np.sin)
 WALKS = [

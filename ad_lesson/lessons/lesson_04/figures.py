@@ -1,24 +1,21 @@
 """Lesson 04: fitting an oscillation by hand and by gradient descent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ...autodiff import gradient, value_and_gradient
+from ...autodiff import gradient
 from ...autodiff.dispatch import Value
 from ...checks import Floats
 from ...figures.controls import log_slider, replay_slider, slider
+from ...figures.descending import CEILING, VISIBLE, descend, overshoots, recent_rises
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, TRUTH, VALUE, WRONG, add_legend, moving_line, panels
+from ...figures.waves import wave_sliders
 from ...oscillation import position
-from ..lesson_03.figures import wave_sliders
-from .overshooting import VISIBLE, overshoots, recent_rises
 
-__all__ = ["descent", "fit_by_hand"]
-
-STEPS, CEILING = 200, 100
+STEPS = 200  # in a replay
 LEVEL = 0.3  # a gradient this short is a twentieth of that at the first guesses
 
 
@@ -44,19 +41,6 @@ def fit_by_hand(t: Floats, y: Floats) -> LiveFigure:
         return f"Loss E = {np.mean((fitted - y) ** 2):.3f}"
 
     return LiveFigure(figure, update, **wave_sliders(3, -0.2, 2, 0))
-
-
-def descend(
-    loss: Callable[[Value], Value], start: ArrayLike, rate: float, steps: int
-) -> tuple[Floats, Floats]:
-    """The parameters and the loss at each step. A run that blows up ends there."""
-    both, path, losses = value_and_gradient(loss), [np.array(start, dtype=float)], []
-    while True:
-        value, slopes = both(path[-1])
-        losses.append(value)
-        if len(path) > steps or not value < CEILING:
-            return np.array(path), np.array(losses)
-        path.append(path[-1] - rate * slopes)
 
 
 def verdict(path: Floats, losses: Floats, slopes: Floats, noise: float, flat: float) -> str:

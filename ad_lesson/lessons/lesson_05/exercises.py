@@ -6,8 +6,8 @@ from math import cos, pi, sin
 import numpy as np
 
 from ...exercises.exercise import Exercise, Function, Mistake
+from ...exercises.probes import extremes, numbers
 from ...sphere import to_angles, to_cartesian, to_weights
-from ..probes import extremes, numbers
 
 SignTest = Callable[[list[float]], bool]
 SumTest = Callable[[float, float], bool]  # of the sum minus k, and of k

@@ -7,10 +7,8 @@ from ...checks import Floats
 from ...figures.controls import slider
 from ...figures.live import LiveFigure
 from ...figures.style import DATA, VALUE, WEIGHTS, add_legend, listed, moving_line, panels
+from ...figures.triangle import BAR_PANEL, TRIANGLE_PANEL, draw_triangle, on_triangle, stacked_bar
 from ...sphere import to_cartesian, to_weights
-from .triangle import BAR_PANEL, TRIANGLE_PANEL, draw_triangle, on_triangle, stacked_bar
-
-__all__ = ["circle", "sphere"]
 
 TURN = np.linspace(0, 2 * np.pi, 121)
 # Where the y₁, y₂ and y₃ axes point on the page, seen from 20° above the equator.

@@ -4,8 +4,8 @@ import numpy as np
 
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Function, Mistake
+from ...exercises.probes import arrays, vectors
 from ...sphere import angle_gradient, to_weights
-from ..probes import arrays, vectors
 
 ANGLES = [
     (np.array([0.5, 1.0]), np.array([1.0, 2.0, 3.0])),

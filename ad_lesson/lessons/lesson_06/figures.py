@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ...checks import Floats
 from ...figures.controls import log_slider, replay_slider, slider
+from ...figures.descending import overshoots, recent_rises
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import (
     TRUTH,
@@ -20,12 +21,9 @@ from ...figures.style import (
     moving_line,
     panels,
 )
+from ...figures.triangle import BAR_PANEL, stacked_bar
 from ...learner import SphereLearner
 from ...weights import fit_weights
-from ..lesson_04.overshooting import overshoots, recent_rises
-from ..lesson_05.triangle import BAR_PANEL, stacked_bar
-
-__all__ = ["constrained_descent", "free_against_constrained"]
 
 STEPS = 100
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Function, Mistake
+from ...exercises.probes import vectors
 from ...simplex import optimality_gap, project
-from ..probes import vectors
 
 WEIGHTS = [[0.5, 0.3, 0.2], [0.4, 1.3], [0.0, 0.6, 0.0, 0.15], [2.0, 0.0, 1.0, 0.5, 1.5]]
 STATES = [

@@ -10,15 +10,13 @@ from numpy.typing import ArrayLike
 
 from ...checks import Floats, real_array
 from ...figures.controls import log_slider, replay_slider, slider
+from ...figures.descending import overshoots
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, TRUTH, VALUE, add_legend, listed, moving_line, panels
+from ...figures.triangle import TRIANGLE_PANEL, draw_triangle, on_triangle, shade_triangle
 from ...simplex import optimality_gap, project
 from ...sphere import angle_gradient, to_angles, to_weights
-from ..lesson_04.overshooting import overshoots
-from ..lesson_05.triangle import TRIANGLE_PANEL, draw_triangle, on_triangle, shade_triangle
 from . import descents
-
-__all__ = ["false_minimum", "race"]
 
 Step = Callable[[Floats, Floats, float], ArrayLike]  # weights, gradient, rate → the next weights
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...autodiff import derivative
 from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked
-from ..probes import FORGOT_CHAIN, Named, extremes, numbers
+from ...exercises.probes import FORGOT_CHAIN, Named, extremes, numbers
 
 # Both curve upwards everywhere, so that Newton's step heads for a minimum.
 QUARTIC = Named("lambda x: x**4 + x**2", lambda x: x**4 + x**2)

@@ -9,10 +9,8 @@ from ...checks import Floats
 from ...figures.controls import replay_slider, slider
 from ...figures.live import LiveFigure
 from ...figures.style import METHODS, SLOPE, TRUTH, VALUE, add_legend, moving_line, panels
+from ...figures.waves import SMOOTH_TIMES, rounded_error
 from ...oscillation import position
-from ..lesson_03.figures import SMOOTH_TIMES, rounded_error
-
-__all__ = ["equation_of_motion", "square_root_loop"]
 
 
 def square_root_loop(heron: Callable[[Floats, int], Floats]) -> LiveFigure:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Mistake
-from ..probes import extremes, numbers, vectors
+from ...exercises.probes import extremes, numbers, vectors
 
 Tape = list[list[tuple[int, float]]]  # for each node, each parent's place and local slope
 

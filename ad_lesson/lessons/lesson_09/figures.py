@@ -10,8 +10,6 @@ from ...figures.controls import count_slider, replay_slider
 from ...figures.live import LiveFigure
 from ...figures.style import DATA, METHODS, SLOPE, VALUE, add_legend, moving_line, panels
 
-__all__ = ["backward_pass", "cost_of_modes"]
-
 MOST_NODES = 10
 ARC = np.linspace(0, np.pi, 40)
 

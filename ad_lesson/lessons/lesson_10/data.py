@@ -6,8 +6,6 @@ import numpy as np
 
 from ...checks import Floats
 
-__all__ = ["SIMULATED_SWING", "pendulum"]
-
 SIMULATED_SWING = Path(__file__).with_name("simulated_swing.csv")
 
 

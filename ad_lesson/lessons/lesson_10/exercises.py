@@ -6,7 +6,7 @@ import numpy as np
 
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Mistake
-from ..probes import arrays, numbers, vectors
+from ...exercises.probes import arrays, numbers, vectors
 
 FITS = [
     (np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]), np.array([1.0, -2.0, 1.0])),

@@ -9,23 +9,12 @@ import numpy as np
 from ...autodiff import jacobian
 from ...checks import Floats
 from ...figures.controls import replay_slider, slider
+from ...figures.descending import descend
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, TRUTH, VALUE, WRONG, add_legend, moving_line, panels
 from ...fitting import fit_curve, fit_oscillation
 from ...fitting.error_bars import correlation_limit, neighbour_correlation, plus_minus
-from ..lesson_04.figures import descend
 from .data import pendulum
-from .own_record import fit_and_residuals, record_columns, record_fit
-
-__all__ = [
-    "fit_and_residuals",
-    "record_columns",
-    "record_fit",
-    "error_bars",
-    "honest_error_bars",
-    "large_swing",
-    "two_descents",
-]
 
 Model = Callable[[Any, Floats], Any]
 STEPS, RECORDS = 20, 400

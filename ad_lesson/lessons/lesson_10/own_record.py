@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...checks import Floats
-from ...data import Record
+from ...data.clock import check_clock
+from ...data.record import Record
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, VALUE, WRONG, add_legend, on_white, panels
 from ...fitting import OscillationFit
 from ...fitting.error_bars import plus_minus, rounded
 from ...fitting.swing.samples import as_clock, elapsed
 from ...fitting.swing.wave import BASELINE, OVERTONES
-from .clock import check_clock
 
 MOST_SHOWN = 6  # columns
 CLOSE_FIT = 0.1  # the RMS residual, as a share of the curve's own RMS

@@ -10,8 +10,6 @@ from PIL import Image
 from ...checks import Floats
 from ...tables import read_table
 
-__all__ = ["SIMULATED_SALES", "camera_shake", "monthly_prices", "photograph"]
-
 SIMULATED_SALES = Path(__file__).with_name("simulated_sales.csv")
 
 

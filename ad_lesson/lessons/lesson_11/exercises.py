@@ -4,8 +4,8 @@ import numpy as np
 
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Mistake
+from ...exercises.probes import arrays, vectors
 from ...weights import fit_weights
-from ..probes import arrays, vectors
 
 SERIES = [
     (  # y follows the first column before the split, and the second after it

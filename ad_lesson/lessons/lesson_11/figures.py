@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
@@ -14,24 +13,12 @@ from PIL import Image
 
 from ...checks import Floats
 from ...figures.controls import count_slider, slider
+from ...figures.images import picture, signed_colours
 from ...figures.live import Alert, LiveFigure
-from ...figures.style import DATA, TRUTH, VALUE, WRONG, add_legend, listed, moving_line, panels
+from ...figures.style import DATA, TRUTH, VALUE, add_legend, listed, moving_line, panels
 from ...weights import fit_weights
 
-__all__ = ["grey_mixer", "index_tracking", "placebo_test", "shake_recovery", "synthetic_control"]
-
 MOST_BARS = 12
-
-
-def picture(axes: Axes, pixels: Floats, **look: Any) -> Any:
-    axes.set(xticks=[], yticks=[])
-    axes.spines[:].set_visible(True)
-    return axes.imshow(pixels, interpolation="none", **look)
-
-
-def signed_colours(limit: float) -> dict[str, Any]:
-    colours = LinearSegmentedColormap.from_list("signed", [WRONG, "white", VALUE], N=255)
-    return dict(cmap=colours, vmin=-limit, vmax=limit)
 
 
 def grey_mixer(photo: Image.Image) -> LiveFigure:

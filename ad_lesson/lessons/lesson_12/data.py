@@ -7,9 +7,6 @@ from ...checks import Floats
 from ...tables.question import Question
 from .ink import Mask, find_digit
 from .pictures import Picture, grey_picture
-from .simulated import simulated_digits
-
-__all__ = ["read_digit", "simulated_digits"]
 
 # The training digits are much alike in these ways. Each is a share of the frame.
 SPREAD = 0.15  # the standard deviation of the ink, from left to right

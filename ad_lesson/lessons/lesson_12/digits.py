@@ -7,9 +7,9 @@ from PIL import ImageOps
 
 from ...checks import Floats
 from ...figures.controls import count_slider, slider
+from ...figures.images import picture, signed_colours
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, TRUTH, VALUE, panels
-from ..lesson_11.figures import picture, signed_colours
 from .data import like_training_digits
 from .pictures import Picture, grey_picture
 from .training import Labels

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Mistake
-from ..probes import arrays, vectors
+from ...exercises.probes import arrays, vectors
 
 Whole = NDArray[np.integer]
 

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from ...autodiff import softmax
 from ...checks import Floats
 from ...figures.controls import count_slider, log_slider, replay_slider, slider
+from ...figures.descending import RECENT, recent_rises
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, TRUTH, VALUE, WEIGHTS, add_legend, moving_line, panels
-from ..lesson_04.overshooting import RECENT, recent_rises
 
 Labels = NDArray[np.integer]
 Network = dict[str, Floats]

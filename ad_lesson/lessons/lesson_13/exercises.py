@@ -7,7 +7,7 @@ import numpy as np
 from ...autodiff import derivative
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Function, Mistake
-from ..probes import Named, extremes, numbers
+from ...exercises.probes import Named, extremes, numbers
 
 Acceleration = Callable[[float, float], float]
 State = tuple[float, float]

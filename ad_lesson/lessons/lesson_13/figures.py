@@ -12,16 +12,6 @@ from ...checks import Floats
 from ...figures.controls import count_slider, log_slider, replay_slider, slider
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, SLOPE, TRUTH, VALUE, add_legend, moving_line, panels
-from .own_pendulum import simulation_and_sine
-
-__all__ = [
-    "simulation_and_sine",
-    "false_valleys",
-    "held_out_misses",
-    "length_forecast",
-    "swing_up",
-    "two_integrators",
-]
 
 State = tuple[float, float]  # the angle and its speed
 Acceleration = Callable[[float, float], float]

@@ -7,7 +7,7 @@ import numpy as np
 from ...autodiff import gradient, hessian
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Function, Mistake
-from ..probes import Named, arrays
+from ...exercises.probes import Named, arrays
 
 BOWL = Named("lambda p: p[0]**2 + 3 * p[0] * p[1]", lambda p: p[0] ** 2 + 3 * p[0] * p[1])
 WAVY = Named("lambda p: np.sin(p[0] * p[-1]) + p @ p", lambda p: np.sin(p[0] * p[-1]) + p @ p)

@@ -14,8 +14,6 @@ from ...figures.controls import replay_slider, slider
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, SLOPE, TRUTH, VALUE, add_legend, moving_line, panels
 
-__all__ = ["damped_newton", "newton_race", "repeated_fits", "touching_parabola"]
-
 Span = tuple[float, float]
 
 RACE_STEPS, DAMPED_STEPS = 200, 20

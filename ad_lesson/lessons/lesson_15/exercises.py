@@ -7,7 +7,7 @@ import numpy as np
 from ...autodiff import gradient, jacobian
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Function, Mistake
-from ..probes import Named, arrays
+from ...exercises.probes import Named, arrays
 
 FIRST = Named("lambda u: u[0]", lambda u: u[0])
 SQUARES = Named("lambda u: u @ u", lambda u: u @ u)

@@ -23,8 +23,6 @@ from ...figures.style import (
     tangent_line,
 )
 
-__all__ = ["moving_weights", "penalty_slope", "unrolling"]
-
 HOURS = range(20, 361, 20)
 ZERO = 1e-6  # a smaller weight is not in use, and a smaller margin is closed
 

@@ -9,8 +9,8 @@ from ...autodiff import logsumexp, value_and_gradient
 from ...autodiff.dispatch import Value
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Function, Mistake
+from ...exercises.probes import Named, arrays
 from ...sphere import to_weights
-from ..probes import Named, arrays
 from . import engine
 from .engine import Tensor, backward, broadcasting, sweep, unbroadcast
 from .probing import adjoints_by, calculations, tape_is_in_order, value_and_adjoints

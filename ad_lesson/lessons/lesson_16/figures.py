@@ -10,8 +10,6 @@ from ...figures.live import LiveFigure
 from ...figures.style import WEIGHTS, panels
 from .engine import unbroadcast
 
-__all__ = ["broadcast_and_back"]
-
 G = np.array([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])
 SHAPES = [(3,), (2, 1), (1, 3), ()]
 TITLES = "b", "b, broadcast", "adjoint g of that", "adjoint of b"

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...checks import Floats
 from ...exercises.exercise import Function, NotAsAsked
-from ..probes import Named
+from ...exercises.probes import Named
 from .engine import ArrayFunction
 
 X, Y = [1.0, 2.0], [3.0, 4.0]

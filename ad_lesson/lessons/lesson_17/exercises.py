@@ -7,7 +7,7 @@ import numpy as np
 
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked
-from ..probes import Named, arrays, extremes, numbers
+from ...exercises.probes import Named, arrays, extremes, numbers
 
 State = tuple[float, float]
 

@@ -8,8 +8,6 @@ from ...figures.controls import replay_slider
 from ...figures.live import LiveFigure
 from ...figures.style import DATA, SLOPE, VALUE, add_legend, moving_line, panels, tangent_line
 
-__all__ = ["many_pendulums"]
-
 
 def many_pendulums(lengths: Floats, t: Floats, angles: ArrayLike, slopes: ArrayLike) -> LiveFigure:
     """`angles`, and their `slopes` with respect to the length, have a row for each length."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...data import Record
-from ...tables.question import Question
+from ..tables.question import Question
+from .record import Record
 
 LAG = 10  # rows. A stray time is out of order alone, and a restart puts this many out in a row
 

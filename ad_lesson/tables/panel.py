@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...tables.question import ask
-from ...tables.reader import read_table
-from ...tables.times import ORDERED, readings
+from .question import ask
+from .reader import read_table
+from .times import ORDERED, readings
 
 __all__ = ["read_panel"]
 

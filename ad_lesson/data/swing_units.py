@@ -5,10 +5,10 @@ from numbers import Real
 
 import numpy as np
 
-from ...checks import positive_number
-from ...data.record import Record
-from ...data.units import ANGLE_NAME, RADIANS, SECONDS, spelled_plainly
-from ...tables.question import Question
+from ..checks import positive_number
+from ..tables.question import Question
+from .record import Record
+from .units import ANGLE_NAME, RADIANS, SECONDS, spelled_plainly
 
 SPEED_NAME = re.compile(r"speed|veloc|(?<![a-z])rate|gyr|dot|geschw|omega|ω", re.IGNORECASE)
 ACCELERATION_NAME = re.compile(r"acc|^gF|^a_?[xyz]$", re.IGNORECASE)

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
-from ...checks import Floats
-from ...figures.style import DATA, WEIGHT_NAMES, WEIGHTS
+from ..checks import Floats
+from .style import DATA, WEIGHT_NAMES, WEIGHTS
 
 CORNERS = np.array([[0.5, np.sqrt(3) / 2], [1, 0], [0, 0]])
 TRIANGLE_PANEL = dict(xlim=(-0.16, 1.16), ylim=(-0.13, 1), aspect="equal")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..checks import Floats
-from ..exercises.exercise import Function
+from .exercise import Function
 
 
 class Named(NamedTuple):
