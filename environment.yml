@@ -21,4 +21,4 @@ dependencies:
   - pytest-timeout
   - pip
   - pip:
-      - -e .
+      - -e .[jax]

@@ -1,11 +1,11 @@
 """Public names that an editor can follow, and that cost nothing until they are used."""
 
 import ast
-import inspect
 import sys
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 
 def import_on_use(package: str) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
@@ -19,7 +19,7 @@ def import_on_use(package: str) -> tuple[Callable[[str], object], Callable[[], l
     @cache
     def homes() -> dict[str, str]:
         """For each name, the module that it comes from."""
-        statements = ast.parse(inspect.getsource(module)).body
+        statements = ast.parse(Path(str(module.__file__)).read_bytes()).body
         (skipped,) = (statement for statement in statements if isinstance(statement, ast.If))
         return {
             alias.name: "." * line.level + (line.module or "")

@@ -23,4 +23,4 @@ dependencies:
   - pytest-timeout
   - pip
   - pip:
-      - ..
+      - ..[jax]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import matplotlib as mpl
 from IPython import get_ipython
+from IPython.display import display_html
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -25,9 +26,9 @@ from .templates import render
 def show_figures_as_html(folder: str, address: str, frames: int) -> None:
     mpl.rcParams["svg.hashsalt"] = "book"  # the same ids in every frame compress better
     writer = FigureWriter(Path(folder), address, frames)
-    formatter = get_ipython().display_formatter.mimebundle_formatter
-    formatter.for_type(LiveFigure, lambda figure: {"text/html": writer.live(figure)})
-    formatter.for_type(Figure, lambda figure: {"text/html": writer.plain(figure)})
+    formatter = get_ipython().display_formatter.ipython_display_formatter
+    formatter.for_type(LiveFigure, lambda figure: display_html(writer.live(figure), raw=True))
+    formatter.for_type(Figure, lambda figure: display_html(writer.plain(figure), raw=True))
 
 
 class FigureWriter:

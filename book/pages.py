@@ -17,6 +17,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from ad_lesson.launcher.copies import fresh_copy
+from ad_lesson.lessons.lesson_17.optional import LESSON as NEEDS_JAX
+from ad_lesson.lessons.lesson_17.optional import has_jax
 from tools.lessons import LESSONS, ROOT
 
 from .exercises import add_answer_boxes, answerable
@@ -45,7 +47,7 @@ def write_sources(sources: Path, frames: int, repository: str | None, has_checke
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:  # each waits on a kernel
         runs = [pool.submit(_run, *item, sources, frames) for item in notebooks.items()]
         for run in runs:
-            print("Ran", run.result(), flush=True)
+            print(run.result(), flush=True)
 
 
 def write_install_page(sources: Path, wheel: Path, has_checker: bool) -> None:
@@ -95,8 +97,11 @@ def binder_link(repository: str, lesson: Path) -> str:
     return f"https://mybinder.org/v2/{place}/HEAD?urlpath=lab/tree/notebooks/{lesson.name}"
 
 
-def _run(page: Path, notebook: NotebookNode, sources: Path, frames: int) -> Path:
+def _run(page: Path, notebook: NotebookNode, sources: Path, frames: int) -> str:
     """Run a notebook in a kernel that shows each figure as HTML, and draws its frames."""
+    if page.stem == NEEDS_JAX and not has_jax():
+        nbformat.write(notebook, sources / page)
+        return f"JAX is not installed, so {page} shows its stored results, with no sliders"
     address = "../" * (len(page.parts) - 1) + "files/"
     setup = (
         f"import sys; sys.path.insert(0, {str(ROOT)!r}); import book.frames; "
@@ -116,4 +121,4 @@ def _run(page: Path, notebook: NotebookNode, sources: Path, frames: int) -> Path
             if output.output_type == "error":  # IPython only prints an error in showing a value
                 raise SystemExit("\n".join([f"{page} failed:", *output.traceback]))
     nbformat.write(notebook, sources / page)
-    return page
+    return f"Ran {page}"

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tools.browser import CHROMIUM, FIGURE, MOVING_LAYER, run_all, start_lab
+from tools.browser import CAPTION, CHROMIUM, FIGURE, MOVING_LAYER, run_all, start_lab
 from tools.lessons import LESSONS, run_lesson
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="no Chromium")
@@ -23,7 +23,7 @@ def lab(tmp_path_factory):
 
 
 def caption_of(figure):
-    return figure.locator(".widget-html-content > div").last
+    return figure.locator(CAPTION)
 
 
 def press(figure, key):

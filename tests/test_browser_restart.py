@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from ad_lesson.exercises.feedback import fingerprint
 from ad_lesson.launcher.learners import read_learner
 from ad_lesson.launcher.saving import WIDGET_VIEW
-from tools.browser import CHROMIUM, FIGURE, run_all, start_lab
+from tools.browser import CAPTION, CHROMIUM, FIGURE, run_all, start_lab
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="no Chromium")
 expect.set_options(timeout=30_000)
@@ -47,16 +47,17 @@ def widgets_in(file):
     return file.read_text("utf-8").count(WIDGET_VIEW)
 
 
-def caption_after(page, presses, then="0"):
-    """Move the slider, run `then` at once, and read the caption when the kernel has caught up."""
-    caption = page.locator(FIGURE).locator(".widget-html-content > div").last
+def caption_after(page, presses):
+    """Move the slider, and read the caption once the page holds its picture for saving."""
+    caption = page.locator(FIGURE).locator(CAPTION)
     before = caption.inner_text()
     for _ in range(presses):
         page.locator(".noUi-handle").first.press("ArrowRight")
-    page.evaluate(then)
     expect(caption).not_to_have_text(before)
     page.wait_for_timeout(500)  # for any later move
-    return caption.inner_text().splitlines()[0]
+    words = caption.inner_text().splitlines()[0]
+    page.wait_for_function(f"words => {NOTEBOOK}.model.toString().includes(words)", arg=words)
+    return words
 
 
 def test_a_saved_lesson_reopens_with_its_pictures(home):
@@ -79,7 +80,8 @@ def test_a_saved_lesson_reopens_with_its_pictures(home):
         handed_in = home / download.value.suggested_filename
         download.value.save_as(handed_in)
 
-        saved = caption_after(page, presses=3, then=f"{NOTEBOOK}.context.save()")
+        saved = caption_after(page, presses=3)
+        page.evaluate(f"{NOTEBOOK}.context.save()")
         as_on_the_page = json.loads(page.evaluate(f"{NOTEBOOK}.model.toString()"))
 
     assert exported in html.unescape(handed_in.read_text("utf-8"))
@@ -90,11 +92,12 @@ def test_a_saved_lesson_reopens_with_its_pictures(home):
     assert fingerprint(OWN_CELLS[1].partition("check")[0]) in lesson.read_text("utf-8")
 
     # Version 0.1.0 saved the page as it was, and did not mark its figures.
-    for output in (
-        output for cell in as_on_the_page["cells"] for output in cell.get("outputs", [])
-    ):
-        if output.get("metadata", {}).get("ad_lesson") == {"figure": True}:
-            output["metadata"] = {"image/png": {"width": 768}}
+    for cell in as_on_the_page["cells"]:
+        if figure := [o for o in cell.get("outputs", []) if "ad_lesson" in o.get("metadata", {})]:
+            if WIDGET_VIEW in figure[-1]["data"]:
+                _, picture, caption = figure
+                picture["data"]["text/plain"] = caption["data"]["text/plain"]
+                cell["outputs"] = [picture | {"metadata": {"image/png": {"width": 768}}}]
     older.write_text(json.dumps(as_on_the_page))
 
     with start_lab(home) as lab:

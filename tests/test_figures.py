@@ -13,8 +13,9 @@ from matplotlib import font_manager
 from PIL import Image
 
 from ad_lesson import figures, tuples
-from ad_lesson.figures import fonts
+from ad_lesson.figures import fonts, layers, outputs
 from ad_lesson.figures.style import VALUE, add_legend, moving_line, panels
+from ad_lesson.launcher.saving import IS_LOADED
 
 from .lessons.helpers import assert_in_view, moved
 
@@ -27,7 +28,7 @@ def test_an_error_shows_in_place_as_text_and_goes_away_again():
 
     figure = figures.live_plot(fragile, [0, 1], a=(1, 0, 2))
     with moved(figure, a=2):
-        caption = ElementTree.fromstring(figure.widget.children[-1].value)
+        caption = ElementTree.fromstring(figure.widgets[1].value)
         assert caption.text.strip() == "ValueError: <b>$\\oops{ &"
         assert figure.png().startswith(b"\x89PNG")
     assert repr(figure) == "a = 1"
@@ -107,23 +108,69 @@ def pixels(png):
     return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
 
 
-def test_a_figure_with_no_slider_is_a_plain_picture_that_is_described():
-    data, metadata = ramp()._repr_mimebundle_()
-    assert set(data) == {"image/png", "text/plain"}
-    assert pixels(base64.b64decode(data["image/png"]))[-40:].min() == 0  # the caption's ink
+@pytest.fixture
+def sent(monkeypatch):
+    """The data and metadata of each output that a figure sends to the notebook."""
+    messages = []
+    monkeypatch.setattr(
+        outputs, "display", lambda data, metadata, **options: messages.append((data, metadata))
+    )
+    monkeypatch.setenv(IS_LOADED, "1")
+    return messages
+
+
+def test_a_figure_with_no_slider_is_a_plain_picture_that_is_described(sent):
+    ramp()._ipython_display_()
+    (picture, metadata), (caption, _) = sent
+    assert set(picture) == {"image/png"}
+    assert base64.b64decode(picture["image/png"]) == ramp().png()
+    assert caption["text/plain"] == ElementTree.fromstring(caption["text/html"]).text
+    assert caption["text/plain"] == "The height is 1."
     assert metadata["ad_lesson"] == {"figure": True}
     assert metadata["image/png"]["alt"] == (
         "A plot: A ramp, height against time. It shows: the height. The height is 1."
     )
 
 
+def test_the_picture_to_save_is_drawn_once_the_sliders_rest_and_states_their_values(sent):
+    async def cell():
+        figure = ramp("<b>$1 or $2", a=figures.slider("rise", 1, 0, 9, 0.5))
+        figure._ipython_display_()
+        for a in 2, 3, 4.5:
+            figure.sliders["a"].value = a
+        assert len(sent) == 3  # the marker, the picture and the caption
+        await asyncio.sleep(2 * outputs.REST)
+
+    with matplotlib.rc_context({"text.parse_math": False}):
+        asyncio.run(cell())
+        expected = ramp("<b>$1 or $2", a=figures.slider("rise", 4.5, 0, 9, 0.5)).png()
+    _, _, (first_caption, _), (_, marker) = sent
+    picture, caption = marker["ad_lesson"]["latest"].values()
+    assert first_caption["text/plain"].endswith("Sliders: rise = 1")
+    assert base64.b64decode(picture["data"]["image/png"]) == expected
+    words = ElementTree.fromstring(caption["data"]["text/html"]).text
+    assert words == "The <b>$1 or $2 is 4.5.\nSliders: rise = 4.5"
+
+
+def test_the_two_layers_together_are_the_picture_that_matplotlib_draws(tmp_path):
+    figure = ramp(a=figures.slider("a", 5, 0, 9, 1))
+    figure.figure.savefig(tmp_path / "whole.png", dpi=layers.SHARP_DPI)
+    ours = pixels(figure.png()).astype(int)
+    whole = pixels((tmp_path / "whole.png").read_bytes())
+    assert (np.abs(ours - whole) > 100).mean() < 0.001
+    assert (np.abs(pixels(figure.background.value).astype(int) - whole) > 100).mean() > 0.001
+
+
 @pytest.mark.parametrize("style", ["dark_background", {"text.color": "w", "savefig.bbox": "tight"}])
-def test_a_dark_style_changes_nothing(style):
+def test_a_dark_style_changes_nothing(style, tmp_path):
     usual = ramp(a=figures.slider("a", 1, 0, 9, 1))
     with matplotlib.style.context(style):
         dark = ramp(a=figures.slider("a", 1, 0, 9, 1))
         assert np.array_equal(pixels(dark.background.value), pixels(usual.background.value))
         still = dark.png()
+        dark.save(tmp_path / "dark.png")
+    usual.save(tmp_path / "usual.png")
+    assert (tmp_path / "dark.png").read_bytes() == (tmp_path / "usual.png").read_bytes()
     assert np.array_equal(pixels(still), pixels(usual.png()))
 
 
@@ -141,7 +188,7 @@ def test_labels_use_any_installed_font_that_has_their_characters(tmp_path, monke
     try:
         fonts._installed_fonts.cache_clear()
         with warnings.catch_warnings(action="error"):  # matplotlib warns of each box that it draws
-            ramp("高").png()
+            ramp("高").save(tmp_path / "slide.png")
             ramp("高", a=figures.slider("a", 1, 0, 9, 1)).png()
     finally:
         fonts._installed_fonts.cache_clear()
@@ -150,16 +197,19 @@ def test_labels_use_any_installed_font_that_has_their_characters(tmp_path, monke
 
 def test_saving_at_other_values_gives_their_picture_and_leaves_the_figure_as_it_was(tmp_path):
     figure = ramp(a=figures.log_slider("a", 1, 0.3, 7))
-    layers = figure.background.value, pixels(figure.png())
+    background, picture = figure.background.value, pixels(figure.png())
     for name in "slide.png", "slide.svg", "slide.pdf":
         figure.save(tmp_path / name, a=7)
     assert (tmp_path / "slide.pdf").read_bytes().startswith(b"%PDF")
     assert "The height is 7." in (tmp_path / "slide.svg").read_text()
-    assert repr(figure) == "The height is 1." and figure.background.value == layers[0]
-    assert np.array_equal(pixels(figure.png()), layers[1])
+    assert "Sliders: a = 7" in (tmp_path / "slide.svg").read_text()
+    assert repr(figure) == "The height is 1." and figure.background.value == background
+    assert np.array_equal(pixels(figure.png()), picture)
     saved = pixels((tmp_path / "slide.png").read_bytes())
-    assert np.array_equal(saved, pixels(ramp(a=figures.slider("a", 7, 0, 9, 1)).png()))
-    assert not np.array_equal(saved, layers[1])
+    assert saved[-40:].min() == 0  # the caption's ink
+    for start, is_same in (7, True), (1, False):
+        ramp(a=figures.slider("a", start, 0, 9, 1)).save(tmp_path / "other.png")
+        assert np.array_equal(saved, pixels((tmp_path / "other.png").read_bytes())) == is_same
 
 
 @pytest.mark.parametrize(
@@ -180,7 +230,7 @@ def test_saving_refuses_what_a_slider_cannot_take(tmp_path, values, says):
 
 def test_steps_that_arrive_after_reset_move_nothing():
     figure = ramp(a=figures.replay_slider(9, value=2))
-    reset, player = figure.widget.children[0].children[-1].children
+    reset, player = figure.widgets[0].children[0].children[-1].children
     (playing,) = player.children
     playing.value = 5
     assert repr(figure) == "The height is 5."

@@ -96,6 +96,10 @@ def test_no_solutions_fails_where_older_copies_have_them(tmp_path, capsys):
         ({"ad-lessons": ALL}, "docs", "ad-lessons"),
         ({"ad-lessons": ALL}, ".venv/bin", "ad-lessons"),
         ({"ad_lesson": 0}, ".venv/bin", "ad-lessons"),  # the first start, inside the repository
+        ({"ad_lesson": 0, "notebooks": ALL, "ad-lessons": ALL}, "notebooks", "ad-lessons"),
+        ({"ad_lesson": 0, "notebooks": ALL, "ad-lessons": ALL}, "notebooks/data", "ad-lessons"),
+        ({"ad_lesson": 0, "notebooks": ALL}, "notebooks", "notebooks"),  # as on Binder
+        ({"notebooks": ALL, "ad-lessons": ALL}, "notebooks", "notebooks"),  # the learner's own
         ({"mine": MOST, "mine/ad-lessons": ALL}, "mine", "mine"),  # 0.1.0 made the inner one
         ({"week 1": 4}, "week 1", "week 1"),
         ({".": 1}, ".", "ad-lessons"),  # stray downloads are not a course

@@ -117,6 +117,27 @@ def test_nothing_runs_or_fetches_and_text_stays_text(tmp_path):
     assert (soup.title.string, soup.select("pre")[-1].string) == ("<b>mine", "<b>red")
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The <mean> is 1.5 s",
+        "<mean> is 1.5 s",
+        "<mean>\nis 1.5 s",
+        "<mean>1.5</mean> s",
+        "The <MEAN value=2> is 1.5 s",
+        "My <title> and <script> and <style> and <time> and <select> stay",
+        "If x<y and z>2, a List<int> of <T, U> holds",
+    ],
+)
+def test_words_in_angle_brackets_stay_text(tmp_path, words):
+    for source in words, f"<div>{words}</div>":
+        cells = new_markdown_cell(f"{source}\n\n<b>a</b><br>"), shown(text_markdown=source)
+        written, output = page_of(tmp_path, *cells).select("section")
+        assert written.get_text().split() == [*words.split(), "a"]
+        assert written.b and written.br
+        assert output.select_one(".output").get_text().split() == words.split()
+
+
 def test_pictures_travel_with_the_page_but_only_from_its_folder(tmp_path):
     (tmp_path / "work").mkdir()
     for file in ("work/my rig.png", "private.png"):

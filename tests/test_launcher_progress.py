@@ -70,6 +70,24 @@ def table_of(tmp_path, *paths):
     return {row["learner"]: row for row in rows}
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"name,grade\nAnn,17\n",
+        b"learner,solved,exercise 0.1 (cube),notes,grade\nAnn,1,solved,,17\n",
+        "learner,grade\n".encode("utf-16"),
+    ],
+)
+def test_the_csv_file_replaces_only_an_earlier_table_of_progress(tmp_path, capsys, content):
+    for name in "Ann", "Bo":
+        assert list(table_of(tmp_path, save(tmp_path / name, cell(RIGHT)))) == [name]
+    (tmp_path / "table.csv").write_bytes(content)
+    with pytest.raises(SystemExit):
+        table_of(tmp_path, tmp_path / "Ann")
+    assert "so it stays). Choose another name" in capsys.readouterr().err
+    assert (tmp_path / "table.csv").read_bytes() == content
+
+
 TICK = "✓ Right. {} gave the true answer for all 9 inputs."
 CROSS = "✗ Not right yet. The slope is off.\ninput:     cube(2.0)\nyours:     (8, 2)"
 UNTRIED = "○ Not yet tried. Make cube return your answer, then run this cell again."

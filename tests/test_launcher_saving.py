@@ -2,9 +2,6 @@
 
 import asyncio
 import copy
-import json
-import os
-from pathlib import Path
 from types import SimpleNamespace
 
 import nbformat
@@ -15,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 from tornado.ioloop import IOLoop
 
 from ad_lesson.launcher import saving
-from ad_lesson.launcher.saving import MARKER, PICTURES, WIDGET_VIEW, keep_only_pictures
+from ad_lesson.launcher.saving import IS_LOADED, WIDGET_VIEW, keep_only_pictures, marker_metadata
 
 WIDGET = {WIDGET_VIEW: {"model_id": "1"}, "text/plain": "words"}
 BOTH = WIDGET | {"image/png": "AAAA"}
@@ -27,6 +24,7 @@ MARK, WIDTH = {"ad_lesson": {"figure": True}}, {"image/png": {"width": 768}}
     [
         ("from helpers import *", BOTH, MARK | WIDTH, True),
         ("from ad_lesson import figures", BOTH, WIDTH, True),  # saved by version 0.1.0
+        ("import ad_lesson", WIDGET | {"text/html": "A caption."}, MARK, True),
         ("import another_course", BOTH, WIDTH, False),
         ("load_lesson(3)", BOTH, WIDTH, False),
         ("import ad_lesson, ipywidgets", WIDGET, {}, False),
@@ -44,8 +42,8 @@ def test_only_the_courses_figures_lose_their_widget(source, data, metadata, is_d
     assert notebook == expected
 
 
-def live_notebook():
-    outputs = [new_output("display_data", metadata=MARKER)]
+def live_notebook(latest):
+    outputs = [new_output("display_data", metadata=marker_metadata(latest))]
     outputs += [new_output("display_data", copy.deepcopy(BOTH), metadata=MARK)]
     outputs += [new_output("display_data", {"text/html": "<b>needs trust</b>"})]
     return new_notebook(cells=[new_code_cell("f()", outputs=outputs)])
@@ -54,7 +52,7 @@ def live_notebook():
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
     """Load the extension, and then replace the contents manager, as jupytext does."""
-    monkeypatch.setenv(PICTURES, "")  # so that it is put back afterwards
+    monkeypatch.setenv(IS_LOADED, "")  # so that it is put back afterwards
     server = SimpleNamespace(contents_manager=None)
 
     async def start():
@@ -65,8 +63,7 @@ def serve(tmp_path, monkeypatch):
         await asyncio.sleep(0)
         return server.contents_manager
 
-    yield start
-    server.pictures.cleanup()
+    return start
 
 
 def test_a_request_to_trust_a_notebook_with_a_widget_holds(tmp_path, serve):
@@ -77,29 +74,32 @@ def test_a_request_to_trust_a_notebook_with_a_widget_holds(tmp_path, serve):
         (cell,) = (await files.get("a.ipynb"))["content"].cells
         assert cell.metadata.trusted and WIDGET_VIEW not in cell.outputs[0].data
 
-    nbformat.write(live_notebook(), tmp_path / "a.ipynb")
+    nbformat.write(live_notebook({}), tmp_path / "a.ipynb")
     asyncio.run(trust())
 
 
-@pytest.mark.parametrize(("kernel_answers", "words"), [(True, "moved"), (False, "words")])
-def test_a_save_waits_for_a_moved_figure_but_not_for_ever(
-    tmp_path, serve, monkeypatch, kernel_answers, words
+@pytest.mark.parametrize(
+    ("latest", "words"),
+    [({"1": {"data": {"image/png": "BBBB", "text/plain": "moved"}}}, "moved"), ({}, "words")],
+)
+def test_a_save_takes_the_latest_picture_from_the_page_and_needs_no_kernel(
+    tmp_path, serve, latest, words
 ):
     async def save():
         files = await serve()
-        moved = Path(os.environ[PICTURES], "1.moved")
-        moved.touch()
-        saved = asyncio.create_task(files.save(model, "a.ipynb"))
-        await asyncio.sleep(0)
-        if kernel_answers:
-            assert moved.with_name(saving.WANTED).exists()
-            moved.write_text(json.dumps({"data": {"image/png": "BBBB", "text/plain": "moved"}}))
-            moved.replace(moved.with_suffix(".json"))
-        await saved
-        assert not moved.exists()
+        await files.save({"type": "notebook", "content": live_notebook(latest)}, "a.ipynb")
 
-    monkeypatch.setattr(saving, "PAUSE", 0.001)
-    model = {"type": "notebook", "content": live_notebook()}
     asyncio.run(save())
     figure, _ = nbformat.read(tmp_path / "a.ipynb", as_version=4).cells[0].outputs
     assert figure.data["text/plain"] == words and WIDGET_VIEW not in figure.data
+
+
+def test_a_figure_that_cannot_be_understood_does_not_stop_a_save(tmp_path, serve):
+    async def save():
+        files = await serve()
+        notebook = live_notebook({})
+        notebook.cells[0].outputs[0].metadata.ad_lesson = "damaged"
+        await files.save({"type": "notebook", "content": notebook}, "a.ipynb")
+
+    asyncio.run(save())
+    assert nbformat.read(tmp_path / "a.ipynb", as_version=4).cells[0].source == "f()"

@@ -19,7 +19,10 @@ def test_a_lesson_is_stored_as_a_clean_run_with_pictures(lesson):
         assert unwanted not in text
     for cell in code:
         assert len(cell.source.splitlines()) <= 25
-        if "figures." in cell.source or "plt.show" in cell.source:
+        if "figures." in cell.source:
+            picture, caption = cell.outputs[-2:]
+            assert "image/png" in picture.data and caption.data["text/plain"]
+        elif "plt.show" in cell.source:
             assert "image/png" in cell.outputs[-1].data
 
 

@@ -29,7 +29,7 @@ THIS_PYTHON = jedi.InterpreterEnvironment()
 
 
 @pytest.mark.parametrize(
-    ("file", "project"), [("environment.yml", "-e ."), ("binder/environment.yml", "..")]
+    ("file", "project"), [("environment.yml", "-e .[jax]"), ("binder/environment.yml", "..[jax]")]
 )
 def test_the_dependency_lists_agree(file, project):
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -56,6 +56,31 @@ def test_pip_accepts_colabs_versions_and_refuses_the_ipykernels_that_freeze():
     for name, version in (pin.split("==") for pin in colab.split()):
         assert version in allowed[name]
     assert list(allowed["ipykernel"].filter(["7.0.1", "7.1.0", "7.3.0", "7.4.0"])) == ["7.4.0"]
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "python", "has_a_wheel"),
+    [
+        ("linux", "x86_64", "3.11", True),
+        ("linux", "aarch64", "3.15", True),
+        ("win32", "AMD64", "3.12", True),
+        ("darwin", "arm64", "3.14", True),
+        ("darwin", "x86_64", "3.13", True),  # up to JAX 0.4.38
+        ("darwin", "x86_64", "3.14", False),
+        ("win32", "ARM64", "3.13", False),
+        ("linux", "ppc64le", "3.12", False),
+        ("linux", "x86_64", "3.99", False),
+    ],
+)
+def test_jax_is_asked_for_only_where_it_has_a_wheel(system, machine, python, has_a_wheel):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    lines = project["dependencies"] + extras["test"] + extras["book"] + extras["jax"]
+    computer = {"sys_platform": system, "platform_machine": machine, "python_version": python}
+    on_jax = [needed for needed in map(Requirement, lines) if needed.name == "jax"]
+    asked = [needed for needed in on_jax if needed.marker.evaluate(computer)]
+    assert len(asked) == has_a_wheel
+    assert all("0.4.38" in needed.specifier for needed in asked)
 
 
 def loaded_by(statement):

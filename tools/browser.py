@@ -16,7 +16,8 @@ from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-FIGURE = ".jp-OutputArea-output:has(.widget-slider)"
+FIGURE = ".jp-OutputArea:has(.widget-slider)"  # a cell's outputs: the picture, then the caption
+CAPTION = ".widget-html-content > div >> nth=-1"
 MOVING_LAYER = "img.widget-image >> nth=1"
 
 
@@ -66,6 +67,8 @@ def start_lab(scratch: Path, settings: dict[str, Any] | None = None) -> Iterator
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
     environment = os.environ | {f"{name}_DIR": str(scratch / f"{name}_DIR") for name in folders}
+    for stale in scratch.glob("*/jpserver-*.json"):  # from a server that was killed
+        stale.unlink()
     with (scratch / "server.log").open("w") as log:
         server = subprocess.Popen(command, cwd=scratch, env=environment, stdout=log, stderr=log)
     try:

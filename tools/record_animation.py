@@ -12,7 +12,7 @@ from .lessons import LESSONS, ROOT
 with tempfile.TemporaryDirectory() as scratch, start_lab(Path(scratch)) as lab:
     with lab.open(LESSONS["03_damped_oscillation"].name) as page:
         run_all(page)
-        figure = page.locator(FIGURE).first.locator(".widget-vbox")
+        figure = page.locator(FIGURE).first
         frames = []
         for _ in range(18):
             for _ in range(5):

@@ -60,6 +60,8 @@ def answer_key(exercise: Exercise) -> list[Truth]:
 
 def _solve(exercise: Exercise, probe: Probe) -> tuple[Outcome, Numbers]:
     outcome = run(exercise, exercise.solution, probe)
+    if isinstance(outcome.error, ImportError):  # a missing library is no fault of the probe's
+        raise outcome.error
     if outcome.error:
         raise ValueError(
             f"The solution raises {outcome.error!r} on the probe {show(probe)}. A probe is the "

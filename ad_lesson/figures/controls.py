@@ -70,6 +70,15 @@ def checked_values(sliders: dict[str, Any], values: dict[str, float]) -> dict[st
     return checked
 
 
+def values_in_words(sliders: dict[str, Any], values: dict[str, float]) -> str:
+    """Such as "Sliders: learning rate = 0.05, step = 200", or "" if there are none."""
+    settings = []
+    for name, value in values.items():
+        shown = f"{value:zg}" if isinstance(value, float) else value
+        settings.append(f"{sliders[name].description or name} = {shown}")
+    return f"Sliders: {', '.join(settings)}" if settings else ""
+
+
 def control_panel(sliders: list[Any]) -> Any:
     starts = [control.value for control in sliders]
     players = [_Player(control) for control in sliders if isinstance(control, Replay)]

@@ -3,12 +3,11 @@
 import io
 import textwrap
 from pathlib import Path
-from typing import BinaryIO
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -20,7 +19,9 @@ from .fonts import add_fallback_fonts
 PIXELS_PER_INCH = 96
 SHARP_DPI = 2 * PIXELS_PER_INCH
 SVG_DPI = 72  # SVG measures in points
-CAPTION_COLUMNS, CAPTION_MARGIN = 100, 0.08  # characters, inches
+CAPTION_COLUMNS = 100  # characters that fit under a figure
+CAPTION_MARGIN = 0.08  # inches
+PNG_EFFORT = 3  # zlib's level; higher ones take much longer, and save little
 
 
 def fixed_layer(figure: Figure, moving: list[Artist]) -> bytes:
@@ -34,10 +35,7 @@ def fixed_layer(figure: Figure, moving: list[Artist]) -> bytes:
     canvas.draw()
     for artist in showing:
         artist.set_visible(True)
-    png = io.BytesIO()
-    picture = Image.fromarray(np.asarray(canvas.buffer_rgba()))
-    picture.convert("RGB").save(png, "png", compress_level=3)
-    return png.getvalue()
+    return _as_png(Image.fromarray(np.asarray(canvas.buffer_rgba())))
 
 
 def moving_layer(figure: Figure, moving: list[Artist]) -> bytes:
@@ -52,6 +50,23 @@ def moving_layer(figure: Figure, moving: list[Artist]) -> bytes:
     return svg.getvalue().encode()
 
 
+def flattened(fixed: bytes, figure: Figure, moving: list[Artist]) -> bytes:
+    """Both layers in one PNG. Reusing the fixed one is much quicker than drawing it again."""
+    figure.set_dpi(SHARP_DPI)
+    picture = Image.open(io.BytesIO(fixed)).convert("RGBA")
+    renderer = RendererAgg(*picture.size, SHARP_DPI)
+    for artist in moving:
+        artist.draw(renderer)
+    picture.alpha_composite(Image.fromarray(np.asarray(renderer.buffer_rgba())))
+    return _as_png(picture)
+
+
+def _as_png(picture: Image.Image) -> bytes:
+    png = io.BytesIO()
+    picture.convert("RGB").save(png, "png", compress_level=PNG_EFFORT)
+    return png.getvalue()
+
+
 def caption_under(figure: Figure, caption: str, colour: str) -> Text:
     lines = [textwrap.fill(line, CAPTION_COLUMNS) for line in caption.splitlines()]
     left, below = CAPTION_MARGIN / figure.get_size_inches()
@@ -61,13 +76,13 @@ def caption_under(figure: Figure, caption: str, colour: str) -> Text:
     return text
 
 
-def save_still(figure: Figure, moving: list[Artist], caption: Text, file: Path | BinaryIO) -> None:
-    """The fixed artists, these moving ones and the caption. A path's suffix chooses the format."""
+def save_still(figure: Figure, caption: Text, file: Path) -> None:
+    """The whole figure and its caption. The file's suffix chooses the format."""
     under = caption.get_window_extent().transformed(figure.dpi_scale_trans.inverted())
     frame = Bbox.union([figure.bbox_inches, under.padded(CAPTION_MARGIN)])
-    animated = figure.findobj(lambda artist: artist.get_animated() and artist.get_visible())
+    animated = figure.findobj(lambda artist: artist.get_animated())
     for artist in animated:
-        artist.set(animated=False, visible=artist in moving)
+        artist.set_animated(False)  # or matplotlib would leave it out
     figure.add_artist(caption)
     engine = figure.get_layout_engine()
     figure.set_layout_engine("none")  # the axes stay where the fixed layer has them
@@ -78,4 +93,4 @@ def save_still(figure: Figure, moving: list[Artist], caption: Text, file: Path |
         figure.set_layout_engine(engine)
         caption.remove()
         for artist in animated:
-            artist.set(animated=True, visible=True)
+            artist.set_animated(True)

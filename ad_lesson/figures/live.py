@@ -8,11 +8,10 @@ The caption is ordinary text, so it keeps its size in a narrow window.
 import asyncio
 import base64
 import html
-import io
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 import numpy as np
@@ -21,15 +20,17 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from ..exercises.tips import tip_for
-from ..launcher.saving import PICTURES, WIDGET_VIEW
+from ..launcher.notebooks import Json
+from ..launcher.saving import FIGURE_MARK
 from . import layers
-from .controls import checked_values, control_panel
+from .controls import checked_values, control_panel, values_in_words
 from .description import describe
 from .fonts import add_fallback_fonts, texts_of
-from .latest import LatestPicture
+from .outputs import Outputs
 from .style import WRONG, blacken_default_text, on_white
 
-CAPTION_STYLE = "white-space: pre-wrap; font-size: 14px; line-height: 1.4; min-height: 2.8em"
+CAPTION_STYLE = "white-space: pre-wrap; font-size: 14px; line-height: 1.4"
+TWO_LINES = "min-height: 2.8em"  # so that the page holds still when a live caption wraps
 
 
 class Alert(str):
@@ -51,33 +52,33 @@ class LiveFigure:
     """
 
     def __init__(self, figure: Figure, update: Callable[..., str], /, **sliders: Any) -> None:
-        self.figure, self.update, self.sliders = figure, update, sliders
+        self.figure = figure
+        self.update = update
+        self.sliders = sliders
         self.moving = sorted(figure.findobj(lambda a: a.get_animated()), key=lambda a: a.zorder)
         self.width = round(figure.get_figwidth() * layers.PIXELS_PER_INCH)
         blacken_default_text(figure)
         self._shown: dict[str, float] | None = None
         self._limits: list[Any] | None = None
-        self._latest: LatestPicture | None = None
         self._fixed = self._sent = b""  # the fixed layer: as last drawn, and in the widget
         self._cell_loop = _running_loop()
-        self.widget = self._build_widget() if sliders else None
+        self.widgets = self._build_widgets() if sliders else []
+        self._outputs = Outputs(self.plain_forms, self.widgets, self._cell_loop)
         self.refresh()
-        if self.widget and self._cell_loop and PICTURES in os.environ:
-            file = Path(os.environ[PICTURES], f"{self.widget.model_id}.json")
-            self._latest = LatestPicture(file, self._still, self._cell_loop)
         for slider in sliders.values():
             slider.observe(self._on_move, "value")
 
-    def _build_widget(self) -> Any:
+    def _build_widgets(self) -> list[Any]:
+        """One for the sliders and the picture, and one for the caption."""
         layer = widgets.Layout(grid_area="1 / 1", width="100%", margin="0")
         self.background = widgets.Image(format="png", layout=layer)
         self.foreground = widgets.Image(format="svg+xml", layout=layer)
-        self._spoken, self._written = widgets.HTML(layout=layer), widgets.HTML()
+        self._spoken = widgets.HTML(layout=layer)
         picture = widgets.GridBox([self._spoken, self.background, self.foreground])
-        return widgets.VBox(
-            [control_panel(list(self.sliders.values())), picture, self._written],
-            layout={"max_width": f"{self.width}px"},
-        )
+        column = widgets.Layout(max_width=f"{self.width}px")
+        self._written = widgets.HTML(layout=column)
+        controls = control_panel(list(self.sliders.values()))
+        return [widgets.VBox([controls, picture], layout=column), self._written]
 
     def _on_move(self, change: Any) -> None:
         # Some JupyterLab versions deliver slider moves on a second thread, and matplotlib is not
@@ -94,11 +95,10 @@ class LiveFigure:
     def refresh(self) -> None:
         if (values := self.values) != self._shown:
             self._shown = values
-            if self._latest:
-                self._latest.note_a_move()
             frame = self.draw(values)
-            if self.widget:
+            if self.widgets:
                 self._show(frame)
+                self._outputs.update_after_a_rest()
 
     def draw(self, values: dict[str, float]) -> Frame:
         """The picture for these values of all the sliders. The widget is left as it is."""
@@ -114,6 +114,7 @@ class LiveFigure:
 
     def _move_artists(self, values: dict[str, float]) -> None:
         self.error = None
+        self._drawn = values
         try:
             with np.errstate(all="ignore"):
                 caption = self.update(**values)
@@ -134,26 +135,33 @@ class LiveFigure:
             label = html.escape(describe(self.figure))
             self._spoken.value = f'<div role="img" aria-label="{label}">&nbsp;</div>'
         self.foreground.value = frame.moving
-        style = CAPTION_STYLE + f"; color: {WRONG}" * frame.is_alert
-        self._written.value = f'<div style="{style}">{html.escape(frame.caption)}</div>'
+        self._written.value = self._as_html(frame.caption, TWO_LINES)
+
+    def _as_html(self, words: str, size: str) -> str:
+        colour = WRONG if self._is_alert else "inherit"
+        style = f"{CAPTION_STYLE}; color: {colour}; {size}"
+        # Without the class, JupyterLab would take whatever lies between two $ for a formula.
+        return f'<div class="mathjax_ignore" style="{style}">{html.escape(words)}</div>'
+
+    @property
+    def _saved_words(self) -> str:
+        """The caption, and the sliders' values for a reader who has no sliders."""
+        return f"{self._words}\n{values_in_words(self.sliders, self._drawn)}".strip()
 
     @property
     def caption(self) -> Text:
-        """The caption as a still picture draws it."""
-        return layers.caption_under(self.figure, self._words, WRONG if self._is_alert else "black")
+        """The caption as `save` draws it."""
+        colour = WRONG if self._is_alert else "black"
+        return layers.caption_under(self.figure, self._saved_words, colour)
 
     @property
     def alt_text(self) -> str:
         return " ".join([describe(self.figure), *self._words.split()])
 
-    def _save_still(self, file: Path | BinaryIO) -> None:
-        with on_white():
-            layers.save_still(self.figure, self._showing, self.caption, file)
-
     def png(self) -> bytes:
-        """The picture and its caption, as they are now."""
-        self._save_still(file := io.BytesIO())
-        return file.getvalue()
+        """The picture as it is now, without the caption."""
+        with on_white():
+            return layers.flattened(self._fixed, self.figure, self._showing)
 
     def save(self, file: str | os.PathLike[str], /, **values: float) -> None:
         """Save as .png, .svg or .pdf, with the named sliders at these values. No slider moves."""
@@ -162,29 +170,31 @@ class LiveFigure:
             self.draw(values)
             if self.error:
                 raise self.error
-            self._save_still(Path(file).expanduser())
+            with on_white():
+                layers.save_still(self.figure, self.caption, Path(file).expanduser())
         finally:
             self._shown = None
             self.refresh()
 
+    def plain_forms(self) -> list[Json]:
+        """The picture and the caption, as two outputs of a saved notebook."""
+        picture = {"image/png": base64.b64encode(self.png()).decode()}
+        about_the_picture = {"image/png": {"width": self.width, "alt": self.alt_text}}
+        words = self._saved_words
+        caption = {
+            "text/html": self._as_html(words, f"max-width: {self.width}px"),
+            "text/plain": words,
+        }
+        return [
+            {"data": picture, "metadata": FIGURE_MARK | about_the_picture},
+            {"data": caption, "metadata": FIGURE_MARK},
+        ]
+
     def __repr__(self) -> str:
         return self._words
 
-    def _still(self) -> dict[str, Any]:
-        """The picture as a notebook stores it."""
-        data = {"image/png": base64.b64encode(self.png()).decode(), "text/plain": repr(self)}
-        picture = {"width": self.width, "alt": self.alt_text}
-        return {"data": data, "metadata": {"image/png": picture, "ad_lesson": {"figure": True}}}
-
-    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The widget for a running notebook, and a picture for one that is only being read."""
-        output = self._still()
-        if self.widget:  # spelled out, because Colab's ipywidgets 7 has no method that gives it
-            view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
-            output["data"][WIDGET_VIEW] = view
-        if self._latest:
-            self._latest.show_marker()
-        return output["data"], output["metadata"]
+    def _ipython_display_(self) -> None:
+        self._outputs.show()
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

@@ -148,8 +148,9 @@ def show_progress(paths: list[Path], csv_file: Path | None) -> None:
         try:
             write_csv(learners, csv_file)
         except OSError as error:
+            close = "" if isinstance(error, FileExistsError) else ", or close it"
             raise UsageError(
-                f"cannot write {csv_file} ({error.strerror}). Close it, or choose another name"
+                f"cannot write {csv_file} ({error.strerror}). Choose another name{close}"
             ) from None
         print(f"Saved {csv_file}, with a column for each exercise.")
 

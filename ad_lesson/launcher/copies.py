@@ -24,12 +24,17 @@ def find_course(start: Path) -> Path | None:
     """The folder that already holds the learner's lessons, seen from the folder `start`."""
     near = [start, start / DEFAULT_FOLDER]
     above = [folder for parent in start.parents for folder in (parent, parent / DEFAULT_FOLDER)]
-    for folder in near + above:
+    for folder in sorted(near + above, key=_holds_the_originals):  # those come last
         if len(lessons_in(folder)) > len(shipped_lessons()) / 2:
             return folder
     # A teacher may hand out a few lessons at a time. One alone is more likely a stray download.
     fuller = max(near, key=lambda folder: len(lessons_in(folder)))
     return fuller if len(lessons_in(fuller)) > 1 else None
+
+
+def _holds_the_originals(folder: Path) -> bool:
+    """The repository's own notebooks are the learner's only if there is no copy, as on Binder."""
+    return folder.name == "notebooks" and (folder.parent / "ad_lesson").is_dir()
 
 
 def copy_lessons(folder: Path, solutions: bool = True) -> list[Path]:

@@ -49,7 +49,8 @@ def page(notebook: Json, title: str, folder: Path) -> str:
     if unrun := sum(_is_unrun(cell) for cell in cells if cell["cell_type"] == "code"):
         notice = (
             f"Not every cell had been run when this notebook was saved: {unrun} had not. "
-            "For all the results, choose Run ▸ Run All Cells, and export it again."
+            "For all the results, choose Run ▸ Run All Cells. That resets the sliders, so set "
+            "them as you want them shown, and then export it again."
         )
         parts.insert(0, f'<p class="notice">{notice}</p>')
     style = Path(__file__).with_suffix(".css").read_text("utf-8")

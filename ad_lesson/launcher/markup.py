@@ -17,6 +17,10 @@ from .notebooks import Json, text_of
 # None of these can fetch anything, or move a thing out of its cell.
 STYLES = {"background-color", "border-left", "color", "font-style", "font-weight", "text-align"}
 STYLES |= {"margin", "padding", "white-space"}
+TAG = re.compile(r"</?([a-z][^\s/<>]*)([^<>]*)", re.IGNORECASE)  # its name, and its attributes
+HTML_NAMES = nh3.ALLOWED_TAGS | {"audio", "big", "button", "font", "iframe", "input", "label"}
+HTML_NAMES |= {"link", "math", "meta", "script", "section", "style", "svg", "tfoot", "video"}
+OFTEN_LEFT_OPEN = {"br", "center", "details", "div", "hr", "li", "p", "table", "td", "th", "tr"}
 FORMULA = re.compile(r'<span class="tex-(inline|block)">([^<]*)</span>')
 DOLLARS = re.compile(r"(?<!\\)(\$\$?)([^$]+)\1")
 PICTURE = re.compile(r"image/(png|jpeg|gif|webp|svg\+xml)")
@@ -80,7 +84,16 @@ class _Renderer(IPythonRenderer):
 
 def from_markdown(source: str, folder: Path, attachments: Json) -> str:
     marked = MarkdownWithMath(_Renderer(escape=False, exclude_anchor_links=True)).render(source)
-    return from_html(marked, folder, attachments)
+    return from_html(_with_words_escaped(marked), folder, attachments)
+
+
+def _with_words_escaped(source: str) -> str:
+    """In "The <mean> is 1.5 s", the brackets are text. As a tag, they would swallow the rest."""
+    tags = [(tag[1].lower(), tag) for tag in TAG.finditer(source)]
+    closed = {name for name, tag in tags if tag[0].startswith("</")}
+    with_attributes = {name for name, tag in tags if "=" in tag[2]}
+    meant = HTML_NAMES & (closed | with_attributes | OFTEN_LEFT_OPEN)
+    return TAG.sub(lambda tag: tag[0] if tag[1].lower() in meant else f"&lt;{tag[0][1:]}", source)
 
 
 def from_html(source: str, folder: Path, attachments: Json) -> str:

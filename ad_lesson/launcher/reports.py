@@ -12,6 +12,7 @@ from .learners import Learner
 FOOTER = """
 Each folder that you name is one learner. For a class, use: ad-lesson "FOLDER/*" --progress
 This is a record of practice, not proof: anyone can edit a saved notebook."""
+OUR_HEADINGS = re.compile(r"learner,solved(,exercise [^,]+)+,notes")
 MOST_NAMED = 12  # files in one note
 ADVICE = {
     "not right yet": "Read the checker's message under it, and then the hint.",
@@ -63,6 +64,8 @@ def class_table(learners: list[Learner]) -> str:
 
 def write_csv(learners: list[Learner], file: Path) -> None:
     """A row for each learner, and a column for each exercise."""
+    if file.exists() and not _is_progress_table(file):
+        raise FileExistsError(0, "it holds something other than a table of progress, so it stays")
     known = _known(learners)
     exercises = [name for names in _by_lesson(learners).values() for name in names]
     # Excel takes a file for UTF-8 only if it begins with the mark that "-sig" adds.
@@ -74,6 +77,12 @@ def write_csv(learners: list[Learner], file: Path) -> None:
             solved = _solved(learner, list(course_exercises()))
             notes = _as_text(" | ".join(_notes(learner, known)))
             table.writerow([_as_text(name), solved, *map(learner.state, exercises), notes])
+
+
+def _is_progress_table(file: Path) -> bool:
+    """With a column added, such as a teacher's grades, it no longer is."""
+    with file.open(encoding="utf-8-sig", errors="replace") as stream:
+        return bool(OUR_HEADINGS.fullmatch(stream.readline().rstrip("\n")))
 
 
 def _by_lesson(learners: list[Learner]) -> dict[str, list[str]]:

@@ -1,77 +1,66 @@
-"""A Jupyter Server extension that saves each figure as a picture, with its sliders as they are.
+"""A Jupyter Server extension that saves each figure as a picture and a caption.
 
-A figure's output holds a live widget and a picture. JupyterLab prefers the widget even when its
-kernel has ended, and then shows "model not found". So the saved file keeps only the picture,
-while the open page keeps its sliders. figures/latest.py supplies the picture after a move.
+JupyterLab prefers an output's widget even when its kernel has ended, and then shows "model not
+found". So the saved file keeps only the plain forms, while the open page keeps its sliders.
+figures/outputs.py puts those forms in the page, so a save never has to wait for a kernel.
 Installing the package turns this on, through saving.json.
 """
 
-import asyncio
 import contextlib
-import inspect
-import json
 import os
 import re
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from .notebooks import DAMAGED, Json, code_cells, text_of
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-MARKER = {"ad_lesson": {"marker": True}}  # the metadata of the empty output above a figure
-PICTURES = "AD_LESSON_PICTURES"  # the environment variable that names the folder of pictures
-WANTED = "wanted"  # a file in that folder, while a save waits for pictures
-PAUSE, MOST_PAUSES = 0.2, 25  # the seconds between looks at that folder, and when to give up
+FIGURE_MARK = {"ad_lesson": {"figure": True}}  # in the metadata of a picture or a caption
+IS_LOADED = "AD_LESSON_SAVES_FIGURES"  # an environment variable, which kernels inherit
 
 
-def keep_only_pictures(notebook: Json, latest: dict[str, Path] | None = None) -> None:
-    """Drop the widget from each of the course's figures, and from no other output."""
+def marker_metadata(latest: dict[str, Json]) -> Json:
+    """For the empty output above a figure: the latest plain form of each widget, by its id."""
+    return {"ad_lesson": {"marker": True, "latest": latest}}
+
+
+def keep_only_pictures(notebook: Json) -> None:
+    """Put each figure's latest picture and caption in place of its widgets. Other widgets stay."""
     cells = code_cells(notebook)
     uses_the_course = any(re.search(r"\bad_lesson\b", text_of(cell["source"])) for cell in cells)
+    latest: dict[str, Json] = {}
     for cell in cells:
-        cell["outputs"] = [output for output in cell["outputs"] if output.get("metadata") != MARKER]
-    for output in (output for cell in cells for output in cell["outputs"]):
-        data, metadata = output.get("data", {}), output.get("metadata", {})
-        is_marked = metadata.get("ad_lesson", {}).get("figure")
-        # Version 0.1.0 marked nothing, but its figures all have this form.
-        is_unmarked = (
-            uses_the_course
-            and set(data) == {WIDGET_VIEW, "image/png", "text/plain"}
-            and set(metadata.get("image/png", {})) == {"width"}
-        )
-        if {"image/png", WIDGET_VIEW} <= set(data) and (is_marked or is_unmarked):
-            if picture := (latest or {}).get(data.pop(WIDGET_VIEW)["model_id"]):
-                output.update(json.loads(picture.read_bytes()))
+        for output in cell["outputs"]:
+            latest |= _mark_of(output).get("latest", {})
+            if _is_live_figure(output) or (uses_the_course and _is_unmarked_figure(output)):
+                view = output["data"].pop(WIDGET_VIEW)
+                output.update(latest.get(view["model_id"], {}))
+        cell["outputs"] = [output for output in cell["outputs"] if "marker" not in _mark_of(output)]
 
 
-async def _wait_for_pictures(folder: Path) -> None:
-    (folder / WANTED).touch()
-    for _ in range(MOST_PAUSES):
-        was_moved = any(folder.glob("*.moved"))
-        await asyncio.sleep(PAUSE)  # a last move may still be on its way to the kernel
-        if not was_moved and not any(folder.glob("*.moved")):
-            break
-    else:
-        for moved in folder.glob("*.moved"):  # its kernel is busy or gone: wait for it only once
-            moved.unlink(missing_ok=True)
-    (folder / WANTED).unlink()
+def _mark_of(output: Json) -> Json:
+    return output.get("metadata", {}).get("ad_lesson", {})
 
 
-def _attach_to(files: Any, folder: Path) -> None:
-    save, mark_trusted_cells, in_order = files.save, files.mark_trusted_cells, asyncio.Lock()
+def _is_live_figure(output: Json) -> bool:
+    data = output.get("data", {})
+    has_plain_form = "image/png" in data or "text/html" in data
+    return "figure" in _mark_of(output) and WIDGET_VIEW in data and has_plain_form
 
-    def before_saving(model: Json, **details: object) -> None:
-        if model.get("type") == "notebook":
-            keep_only_pictures(model["content"], {p.stem: p for p in folder.glob("*.json")})
 
-    async def wait_and_save(model: Json, path: str = "") -> Json:
-        cells = code_cells(model["content"]) if model.get("type") == "notebook" else []
-        async with in_order:
-            if any(each.get("metadata") == MARKER for cell in cells for each in cell["outputs"]):
-                with contextlib.suppress(OSError):  # no picture is worth a failed save
-                    await _wait_for_pictures(folder)
-        return await save(model, path)
+def _is_unmarked_figure(output: Json) -> bool:
+    """Version 0.1.0 marked nothing, but its figures all have this form."""
+    kinds = set(output.get("data", {}))
+    about_the_picture = set(output.get("metadata", {}).get("image/png", {}))
+    return kinds == {WIDGET_VIEW, "image/png", "text/plain"} and about_the_picture == {"width"}
+
+
+def _before_saving(model: Json, **details: object) -> None:
+    if model.get("type") == "notebook":
+        keep_only_pictures(model["content"])
+
+
+def _attach_to(files: Any) -> None:
+    mark_trusted_cells = files.mark_trusted_cells
 
     # A lesson may have been saved without this extension. Jupyter has no hook for opening, but it
     # passes each notebook that it opens to this method. The file stays as it is until it is saved.
@@ -84,18 +73,14 @@ def _attach_to(files: Any, folder: Path) -> None:
         else:  # a request to trust the file signs the notebook as it is now
             mark_trusted_cells(nb, path)
 
-    files.register_pre_save_hook(before_saving)  # beside the user's own hook, not in its place
+    files.register_pre_save_hook(_before_saving)  # beside the user's own hook, not in its place
     files.mark_trusted_cells = after_reading
-    if inspect.iscoroutinefunction(save):
-        files.save = wait_and_save
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    # The server holds the folder, which is deleted when the server ends. Kernels inherit its name.
-    server.pictures = tempfile.TemporaryDirectory(prefix="ad-lesson-")
-    os.environ[PICTURES] = folder = server.pictures.name
+    os.environ[IS_LOADED] = "1"
     # Once every extension has loaded, because jupytext replaces the contents manager.
-    server.io_loop.add_callback(lambda: _attach_to(server.contents_manager, Path(folder)))
+    server.io_loop.add_callback(lambda: _attach_to(server.contents_manager))
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:

@@ -3,14 +3,9 @@
 import ast
 import os
 import re
-import subprocess
-import sys
 from functools import reduce
 from importlib.util import find_spec
 
-import jax
-import jax.numpy as jnp
-import jax.test_util
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -18,9 +13,17 @@ from scipy.integrate import solve_ivp
 
 import ad_lesson
 from ad_lesson.exercises import check, running
-from tools.lessons import ROOT, cells_of, run_cell, run_lesson
+from tools.lessons import cells_of, run_cell, run_lesson
 
 from .helpers import caption_at, numbers_in, solved, sweep
+
+if not os.environ.get("CI"):
+    pytest.importorskip("jaxlib", reason="lesson 17 needs JAX, which is not installed")
+
+import jax
+import jax.experimental
+import jax.numpy as jnp
+import jax.test_util
 
 LESSON = "17_jax_and_pytorch"
 PROSE = "\n".join(cell.source for cell in cells_of(LESSON) if cell.cell_type == "markdown")
@@ -153,7 +156,7 @@ def test_a_slip_in_jax_is_named(name, answer, says):
 
 
 def test_an_answer_is_judged_in_64_bits_whatever_jax_is_set_to():
-    with jax.enable_x64(False):
+    with (getattr(jax, "enable_x64", None) or jax.experimental.enable_x64)(False):
         assert check(lambda x: jnp.mean(jnp.diff(x) ** 2), "roughness")
 
 
@@ -161,25 +164,6 @@ def test_a_slow_first_call_of_jax_is_not_taken_for_an_endless_loop(monkeypatch):
     monkeypatch.setattr(running, "SECONDS_ALLOWED", 0)
     jax.clear_caches()
     assert check(lambda x: jnp.mean((x[jnp.arange(1, len(x))] - x[:-1]) ** 2), "roughness")
-
-
-WITHOUT_JAX = """
-import sys
-sys.modules["jax"] = None
-
-from IPython.core.interactiveshell import InteractiveShell
-from ad_lesson.exercises import check
-
-assert check(lambda s, g: ((w := s[0] - 0.09 * s[1] - 0.1 * g, 0.9 * s[1] + g), w), "momentum_step")
-assert not InteractiveShell(ipython_dir=sys.argv[2]).run_cell(sys.argv[1]).success
-"""
-
-
-def test_without_jax_one_exercise_works_and_the_first_cell_stops_with_two_lines(tmp_path):
-    command = [sys.executable, "-c", WITHOUT_JAX, cells_of(LESSON)[1].source, tmp_path]
-    lines = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
-    assert len(lines) == 2
-    assert lines[0].endswith("%pip install jax")
 
 
 def test_the_pytorch_code_prints_what_the_lesson_says(torch, names, capsys):

@@ -1,5 +1,6 @@
 """The exercises of lesson 17. JAX is optional, so only the functions that need it import it."""
 
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked
 from ...exercises.probes import Named, arrays, extremes, numbers
+from .optional import require_jax
 
 State = tuple[float, float]
 
@@ -28,18 +30,27 @@ def step_with_old_velocity(state: State, slope: float) -> tuple[State, float]:
     return (weight, 0.9 * state[1] + slope), weight
 
 
-def in_64_bits(function: Function, *inputs: object) -> object:
-    import jax
+def jax_in_64_bits() -> AbstractContextManager[None]:
+    require_jax()
+    import jax.experimental
 
-    with jax.enable_x64(True):
+    # Before JAX 0.8, as on Colab and on Intel Macs, this switch is in jax.experimental.
+    home = jax if hasattr(jax, "enable_x64") else jax.experimental
+    return home.enable_x64(True)
+
+
+def in_64_bits(function: Function, *inputs: object) -> object:
+    with jax_in_64_bits():
+        import jax
+
         result = function(*inputs)
     return np.asarray(result)[()] if isinstance(result, jax.Array) else result
 
 
 def value_and_slope(function: Function, x: float) -> object:
-    import jax
+    with jax_in_64_bits():
+        import jax
 
-    with jax.enable_x64(True):
         value = function(jax.numpy.asarray(x))
         if value is None or value is ...:
             return value

@@ -2,9 +2,13 @@
 
 from importlib.util import find_spec
 
+LESSON = "17_jax_and_pytorch"
+# Asked for jax alone, pip may settle for an old one that installs without jaxlib, and cannot run.
 HOW_TO_GET_JAX = (
-    "This lesson needs JAX. Run this in a new cell, then restart the kernel:  %pip install jax\n"
-    "That works on your own computer, Binder and Colab. With uv:  uv run --extra jax ad-lesson"
+    "This lesson needs JAX. Run this in a new cell, then restart the kernel:  "
+    "%pip install jax jaxlib\n"
+    "With uv:  uv run --extra jax ad-lesson. If there is no jaxlib for your computer, use Binder "
+    "or Colab. Exercise 17.1 works without it."
 )
 
 
@@ -14,7 +18,11 @@ class JaxIsMissing(ImportError):
         return str(self).splitlines()
 
 
+def has_jax() -> bool:
+    return bool(find_spec("jax") and find_spec("jaxlib"))
+
+
 def require_jax() -> None:
     """An error is what stops a Run All, before every later cell fails in its turn."""
-    if find_spec("jax") is None:
+    if not has_jax():
         raise JaxIsMissing(HOW_TO_GET_JAX)
