@@ -101,6 +101,10 @@ ONLY_IN_NUMPY = """
     np.correlate(x[0, :2], x[1], "same"); np.concatenate([x, x], dtype=float); np.sum(a=x, axis=1)
     la.eigh(S, "U")[1]; la.eigh(SS)[1]; np.polyfit(x[0, :2], [1, 3], 2); la.cond(x, -2)
     np.logspace(0, 1, 3, base=x[0, 0] + 2); np.median(np.append(x, np.inf))
+    np.tril(x[0], k=-1); np.triu(x[1], 2); np.diag(x, -1); np.diag(x.T, k=2); np.diag(x[0], 2)
+    np.rot90(AA, 3, (2, 0)); np.rot90(x, k=-1); np.flip(AA); np.flip(AA, axis=(0, -1))
+    np.roll(x, np.uint8(5), axis=-1); np.roll(AA, shift=[1, 2], axis=1); np.pad(x, (0, 3))
+    np.pad(AA, [[1], [0], [2]]); np.diag(x) * np.diag(x)[::-1] + x[0, :3]
 """
 
 

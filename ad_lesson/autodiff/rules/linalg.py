@@ -62,7 +62,11 @@ def det(a: Traced) -> Traced:
     y = la.det(A)
     # The slopes are the cofactors. The quick way to them loses the second derivative's digits
     # near a singular matrix, and fails at one.
-    if np.all(la.cond(plain(A)) < 1e6 if isinstance(A, Traced) else la.slogdet(A).sign):
+    if isinstance(A, Traced):
+        is_invertible = np.all(la.cond(plain(A)) < 1e6)
+    else:
+        is_invertible = np.all(y) or np.all(la.slogdet(A).sign)  # y may only have underflowed
+    if is_invertible:
         return from_gradient(y, a, y[..., None, None] * la.inv(A).mT)
     others = np.array([np.delete(np.arange(n), i) for i in range(n)])
     minors = [la.det(A[..., rows[:, None], others[:, None, :]]) for rows in others]

@@ -29,11 +29,12 @@ def moved(x: Traced, function: Function, vjp: Function) -> Traced:
     return y
 
 
-def by_numbering(function: Function) -> Function:
+def moving(function: Function, way_back: Function | None = None) -> Function:
     """The rule for any function that moves the entries of its first argument.
 
-    Run it on the numbers 1, 2, 3, …, and the result shows where each entry came from. A 0 there
-    is filling, as np.tril and np.pad add.
+    `way_back` is given the adjoint, the shape of that argument, and the other arguments. Without
+    one, we run the function on the numbers 1, 2, 3, …, which shows where each entry came from. A 0
+    there is filling, as np.pad adds.
     """
 
     def rule(x: Value, *args: Value, **options: Value) -> Value:
@@ -46,6 +47,8 @@ def by_numbering(function: Function) -> Function:
             return function(v, *args, **options)
 
         def vjp(g: Value) -> Value:
+            if way_back:
+                return way_back(g, shape, *args, **options)
             origins = np.ravel(move(np.arange(1, size + 1).reshape(shape)))
             return scatter((size + 1,), [(origins, g.reshape(-1))])[1:].reshape(shape)
 
@@ -54,13 +57,35 @@ def by_numbering(function: Function) -> Function:
     return rule
 
 
+def _back_from_diag(g: Value, shape: Shape, k: int = 0) -> Value:
+    if len(shape) == 1:
+        return np.diagonal(g, k)
+    places = np.arange(len(g))
+    return Pieces(shape, (places + max(-k, 0), places + max(k, 0)), g)
+
+
+def _back_from_margins(g: Value, shape: Shape, pad_width: Value, mode: str) -> Value:
+    ends = np.broadcast_to(pad_width, (len(shape), 2))
+    return g[tuple(slice(before, before + n) for (before, _), n in zip(ends, shape))]
+
+
 NUMBERED: list[Function] = [
-    *(np.roll, np.tile, np.repeat, np.resize, np.rot90, np.delete, np.take, np.take_along_axis),
-    *(np.flip, np.flipud, np.fliplr),
-    *(np.diag, np.diagflat, np.diagonal, np.linalg.diagonal, np.tril, np.triu),
+    *(np.tile, np.repeat, np.resize, np.delete, np.take, np.take_along_axis),
+    *(np.diagflat, np.diagonal, np.linalg.diagonal),
     *(np.fft.fftshift, np.fft.ifftshift, np.lib.stride_tricks.sliding_window_view),
 ]
-RULES.update({function: by_numbering(function) for function in NUMBERED})
+# On a large array, these are several times quicker than numbering its entries.
+WAYS_BACK: dict[Function, Function] = {
+    np.flip: lambda g, shape, axis=None: np.flip(g, axis),
+    np.flipud: lambda g, shape: np.flipud(g),
+    np.fliplr: lambda g, shape: np.fliplr(g),
+    np.roll: lambda g, shape, shift, axis=None: np.roll(g, -np.asarray(shift, dtype=int), axis),
+    np.rot90: lambda g, shape, k=1, axes=(0, 1): np.rot90(g, k, axes[::-1]),
+    np.tril: lambda g, shape, k=0: sum_to_shape(np.tril(g, k), shape),
+    np.triu: lambda g, shape, k=0: sum_to_shape(np.triu(g, k), shape),
+    np.diag: _back_from_diag,
+}
+RULES.update({f: moving(f, WAYS_BACK.get(f)) for f in [*NUMBERED, *WAYS_BACK]})
 
 
 @rule_for(np.pad)
@@ -69,7 +94,8 @@ def pad(
 ) -> Value:
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap"):
         refuse(f"np.pad with mode={mode!r}")
-    padded = by_numbering(np.pad)(array, pad_width, mode)
+    is_plain = mode == "constant" and not isinstance(pad_width, dict)
+    padded = moving(np.pad, _back_from_margins if is_plain else None)(array, pad_width, mode)
     if np.any(constant_values):
         return padded + np.pad(np.zeros(array.shape), pad_width, constant_values=constant_values)
     return padded

@@ -134,7 +134,7 @@ def vector_norm(x: Value, *, axis: Axes = None, keepdims: bool = False, ord: Val
         return (np.max if ord > 0 else np.min)(abs(x), axis, keepdims=keepdims)
     if ord == 2:
         with np.errstate(over="ignore"):
-            squares = (x * x).sum(axis, keepdims=keepdims)
+            squares = np.square(x).sum(axis, keepdims=keepdims)
         if np.all((squares > 1e-200) & (squares < 1e200)):
             return np.sqrt(squares)
     # Work in units of the largest entry, so that no power overflows or underflows.
