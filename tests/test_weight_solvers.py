@@ -230,3 +230,37 @@ def test_proposition_99(outside_data):
         assert result.success
         assert_allclose(weights, [0.3939, 0.2318, 0.2049, 0.1091, 0.0454, 0.0148], atol=1e-4)
         assert result.fun**0.5 == pytest.approx(1.6564, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["independent", "alike", "offset", "mixed units"])
+@pytest.mark.parametrize("unit", [1e-30, 1, 1e30])  # single precision cannot hold their squares
+@pytest.mark.parametrize("shape", [(700, 220), (210, 400), (30, 70)])
+def test_every_first_guess_ends_at_the_same_weights_as_nnls(kind, unit, shape):
+    rng = np.random.default_rng([KINDS.index(kind), *shape])
+    X = columns(kind, rng, *shape)
+    y = X @ rng.dirichlet(np.full(shape[1], 0.3))
+    y += X.std(axis=1).mean() * rng.normal(size=len(y)) / 3
+    result, best = fit_weights(unit * X, unit * y), best_by_nnls(X, y)
+    assert result.success
+    assert_allclose(result.x, best, atol=1e-8, rtol=0)
+    assert np.array_equal(result.x == 0, best == 0)
+
+
+@pytest.mark.parametrize("difference", [1e-2, 1e-4, 1e-6])
+def test_descent_does_not_stop_short_between_two_nearly_equal_columns(difference):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(900, 200))
+    X[:, 1] = X[:, 0] + difference * rng.normal(size=900)
+    true = rng.dirichlet(np.full(200, 5))
+    result = fit_weights(X, X @ true)
+    assert result.success
+    assert_allclose(result.x, true, atol=1e-8, rtol=0)
+
+
+@pytest.mark.parametrize("shape", [(900, 200), (30, 70)])
+@pytest.mark.parametrize("in_use", [1, 5])
+def test_an_exact_mix_of_few_columns_gets_exact_zeros(shape, in_use):
+    X = np.random.default_rng(0).normal(size=shape)
+    result = fit_weights(X, X[:, :in_use].mean(axis=1))
+    assert result.success
+    assert np.flatnonzero(result.x).tolist() == list(range(in_use))

@@ -188,6 +188,18 @@ def test_rounding_gives_the_right_weights_or_is_named(power):
                 assert "rounding" in result.message
 
 
+@pytest.mark.parametrize("power", [13, 15, 17])
+def test_a_target_that_is_far_away_ends_every_run_and_gives_no_false_corner(power):
+    for seed in range(15):
+        rng = np.random.default_rng(power + 100 * seed)
+        X = rng.normal(size=(10, 3))
+        y = X @ BEST + 10.0**power * np.linalg.svd(X)[0][:, -1]
+        for result in fit_weights(X, y), by_descent(X, y, EQUAL):
+            assert result.x.sum() == pytest.approx(1)
+            if result.success:
+                assert_solved(result, best_by_mpmath(X, y), atol=1e-4)
+
+
 @pytest.mark.parametrize("constant", [0, 1e6, 1e12])
 @pytest.mark.parametrize("n", [3, 30])
 def test_a_maximum_or_saddle_point_is_left(n, constant):

@@ -7,6 +7,8 @@ drop the weights that came out negative, admit those that would lower the loss, 
 NumPy call serves them all.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,15 +31,17 @@ class NormalEquations:
 
     def __init__(self, columns: Floats) -> None:
         n, rows = columns.shape
-        self.columns, self.lengths, self.rank = columns, _lengths(columns), min(n, rows + 1)
-        # In a wide table most weights are never chosen, and all their products might not fit.
-        self.system = _lagrange_system(columns, self.lengths) if n <= 2 * self.rank else None
+        self.columns = columns
+        self.lengths = _lengths(columns)
+        self.rank = min(n, rows + 1)
+        self._whole_system: Floats | None = None
 
     def solve(self, chosen: Mask, near: Floats, targets: Floats) -> Floats:
         shares = self._solve(chosen, targets @ self.columns.T / self.lengths, total=1)
         parts = np.abs(shares) * self.lengths
         shares[parts < NEGLIGIBLE * parts.sum(axis=1, keepdims=True)] = 0
-        return shares / shares.sum(axis=1, keepdims=True)
+        totals = shares.sum(axis=1, keepdims=True)
+        return shares / np.where(totals > 0, totals, 1)  # huge shares can round their total away
 
     def slopes(self, shares: Floats, targets: Floats) -> Floats:
         """For each unit of a column's length. One that may be a rounding error counts as 0."""
@@ -53,8 +57,9 @@ class NormalEquations:
         tied = (shares > 0) | (slopes < TOLERANCE * size[:, None])
         # More weights can only be flatter, so one estimate for them all settles most targets.
         accurate = slope_error * self._flatness(tied.any(axis=0)[None]) <= QUICK_ERROR
-        if not accurate.all():
+        if len(targets) > 1 and not accurate.all():
             accurate |= slope_error * self._flatness(tied) <= QUICK_ERROR
+        if not accurate.all():
             # If too many weights are tied, only an exact fit proves that none would do better.
             misses = np.abs(shares @ self.columns - targets)
             is_exact = np.all(misses <= EXACT * (shares @ np.abs(self.columns)), axis=1)
@@ -63,33 +68,55 @@ class NormalEquations:
 
     def _flatness(self, chosen: Mask) -> Floats:
         """1 / the least curvature: a random push moves the answer furthest in that direction."""
-        push = np.random.default_rng(0).normal(size=len(self.columns))
-        flatness, is_unique = np.full(len(chosen), np.inf), chosen.sum(axis=1) <= self.rank
+        flatness = np.full(len(chosen), np.inf)
+        is_unique = chosen.sum(axis=1) <= self.rank
         if is_unique.any():
-            flatness[is_unique] = np.abs(self._solve(chosen[is_unique], push, total=0)).max(axis=1)
+            response = self._response(chosen[is_unique], _random_push(len(self.columns)))
+            flatness[is_unique] = np.abs(response).max(axis=1)
         return flatness
+
+    def _response(self, chosen: Mask, push: Floats) -> Floats:
+        """How the chosen shares move when `push` is taken off their slopes."""
+        return self._solve(chosen, push, total=0)
 
     def _solve(self, chosen: Mask, right: Floats, total: float) -> Floats:
         """The unknowns are shares · lengths, and a Lagrange multiplier that holds their total."""
         unknowns = np.ones((len(chosen), len(self.columns) + 1), dtype=bool)
-        sides, answers = np.empty(unknowns.shape), np.zeros(unknowns.shape)
-        unknowns[:, :-1], sides[:, :-1], sides[:, -1] = chosen, right, total
+        unknowns[:, :-1] = chosen
+        sides = np.full(unknowns.shape, float(total))
+        sides[:, :-1] = right
+        answers = np.zeros(unknowns.shape)
         for group, which in _stacks(unknowns):
-            if self.system is None:
-                weights = which[:, :-1, 0]
-                system = _lagrange_system(self.columns[weights], self.lengths[weights])
-            else:
-                system = self.system.take(which * len(self.system) + which.mT)
-            answers[group, which] = np.linalg.solve(system, sides[group, which])
+            answers[group, which] = np.linalg.solve(self._systems(which), sides[group, which])
         return answers[:, :-1] / self.lengths
+
+    def _systems(self, which: Indices) -> Floats:
+        """The equations of these unknowns: cut out of the whole system, once that pays."""
+        n = len(self.columns)
+        if self._whole_system is None:
+            is_wide = n > 2 * self.rank  # most weights are never chosen, and it might not fit
+            if is_wide or 2 * which.size < n:
+                weights = which[:, :-1, 0]
+                return _lagrange_system(self.columns[weights], self.lengths[weights])
+            self._whole_system = _lagrange_system(self.columns, self.lengths)
+        return self._whole_system.take(which * (n + 1) + which.mT)
+
+
+@lru_cache(maxsize=1)
+def _random_push(n: int) -> Floats:
+    return np.random.default_rng(0).normal(size=n)
 
 
 def _lagrange_system(columns: Floats, lengths: Floats) -> Floats:
     """The normal equations with the sum constraint last, for a table or for a stack of tables."""
-    n, scales = lengths.shape[-1], 1 / lengths
+    n = lengths.shape[-1]
+    scales = 1 / lengths
     system = np.zeros((*lengths.shape[:-1], n + 1, n + 1))
-    system[..., :n, :n] = columns @ columns.mT * scales[..., None] * scales[..., None, :]
-    system[..., range(n), range(n)] += RIDGE
+    products = columns @ columns.mT
+    products *= scales[..., None]
+    np.multiply(products, scales[..., None, :], out=system[..., :n, :n])
+    diagonal = np.arange(n)
+    system[..., diagonal, diagonal] += RIDGE
     system[..., n, :n] = system[..., :n, n] = scales
     return system
 
@@ -180,10 +207,12 @@ def _walk(
     """Walk towards the solution, and drop a weight as it reaches 0 (Lawson and Hanson's rule)."""
     values = solver.solve(chosen, shares, targets)
     while (k := np.flatnonzero((values < 0).any(axis=1))).size:
-        now, falling = shares[k], values[k] < 0
+        now = shares[k]
+        falling = values[k] < 0
         fractions = np.divide(now, now - values[k], out=np.ones_like(now), where=falling)
         first = fractions.min(axis=1, keepdims=True)
-        chosen[k] &= ~(falling & (is_bold | (fractions == first)))
+        is_later = fractions > first  # never true of a NaN, so every pass drops a weight
+        chosen[k] &= ~falling if is_bold else ~falling | is_later
         shares[k] = np.maximum(now + first * (values[k] - now), 0) * chosen[k]
         values[k] = solver.solve(chosen[k], shares[k], targets[k])
     return values

@@ -1,18 +1,31 @@
 """The mix of a table's columns that comes closest to a target: lessons 07 and 11."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats, finite_array, positive_number
-from .active_set import QR, Indices, Mask, NormalEquations, best_shares
+from .active_set import BOLD_ROUNDS, QR, Indices, Mask, NormalEquations, best_shares
+from .descent import descend
 from .result import SimplexResult, SimplexResults, labels_of
+from .splitting import guess_by_splitting
 from .success import ROUNDING, TOLERANCE, Status, is_gap_closed, is_lost_in_rounding
 
-MOST_RANK = 10_000
+MOST_RANK = 10_000  # the normal equations then take 800 MB
+LARGE = 200  # from this many rows and columns, a few dozen gradients cost less than a solve
+LEAST_RANK_TO_GUESS = 8  # with fewer rows, a guess costs more than the solves that it saves
 BATCH_ENTRIES = 250_000  # bounds the memory for many targets
-SMALLEST_SQUARE, LARGEST_SQUARE = 1e-100, 1e300  # beyond these, products underflow or overflow
+SMALLEST_SQUARE = 1e-100  # below this, products underflow
+LARGEST_SQUARE = 1e300  # above this, they overflow
+
+
+class Answers(NamedTuple):
+    """Each has a row for each target."""
+
+    shares: Floats
+    steps: Indices
+    solved: Mask
 
 
 def fit_weights(
@@ -41,30 +54,65 @@ def fit_weights(
     return SimplexResult(x[0], loss.item(), gap.item(), solved.item(), message, nit.item(), names)
 
 
-def _solve_all(columns: Floats, targets: Floats) -> tuple[Floats, Indices, Mask]:
-    """The quick method for all the targets, then the accurate one wherever there is doubt."""
-    equations, count = NormalEquations(columns), len(targets)
-    shares, steps = np.zeros((count, len(columns))), np.empty(count, dtype=np.intp)
-    solved = np.empty(count, dtype=bool)
-    shares[:, : equations.rank] = 1 / equations.rank  # as many as can be independent
-    size = max(1, BATCH_ENTRIES // (equations.rank**2 + sum(columns.shape)))
-    for start in range(0, count, size):
-        batch = slice(start, start + size)
-        shares[batch], steps[batch] = best_shares(equations, targets[batch], shares[batch])
-        solved[batch] = equations.is_accurate(shares[batch], targets[batch])
+def _solve_all(columns: Floats, targets: Floats) -> Answers:
+    """The quick methods for all the targets, then the accurate one wherever there is doubt."""
+    if len(targets) == 1 and min(columns.shape) >= LARGE:
+        shares, steps, solved = _solve_large(columns, targets)
+    else:
+        shares, steps, solved = _solve_in_batches(columns, targets)
     for k in np.flatnonzero(~solved):
         shares[[k]], rounds = best_shares(QR(columns), targets[[k]], shares[[k]], bold_rounds=0)
         steps[k] += rounds[0]
         solved[k] = _is_solved(columns, targets[k], shares[k])
-    return shares, steps, solved
+    return Answers(shares, steps, solved)
+
+
+def _solve_large(columns: Floats, targets: Floats) -> Answers:
+    descent = descend(columns, targets[0])
+    if descent.is_solved:
+        return Answers(descent.shares[None], np.array([descent.steps]), np.array([True]))
+    equations = NormalEquations(columns)
+    shares, rounds = best_shares(equations, targets, _largest(descent.shares, equations.rank))
+    return Answers(shares, descent.steps + rounds, equations.is_accurate(shares, targets))
+
+
+def _solve_in_batches(columns: Floats, targets: Floats) -> Answers:
+    equations = NormalEquations(columns)
+    if len(targets) == 1 and LEAST_RANK_TO_GUESS <= equations.rank < len(columns):
+        shares = _largest(guess_by_splitting(columns, targets[0]), equations.rank)
+        bold_rounds = 0  # they would throw the guess away
+    else:
+        shares = np.zeros((len(targets), len(columns)))
+        shares[:, : equations.rank] = 1 / equations.rank  # as many as can be independent
+        bold_rounds = BOLD_ROUNDS
+    steps = np.empty(len(targets), dtype=np.intp)
+    solved = np.empty(len(targets), dtype=bool)
+    size = max(1, BATCH_ENTRIES // (equations.rank**2 + sum(columns.shape)))
+    for start in range(0, len(targets), size):
+        k = slice(start, start + size)
+        shares[k], steps[k] = best_shares(equations, targets[k], shares[k], bold_rounds)
+        solved[k] = equations.is_accurate(shares[k], targets[k])
+    return Answers(shares, steps, solved)
+
+
+def _largest(guess: Floats, rank: int) -> Floats:
+    """Shares for one target, from as many of the guess's largest weights as can be independent."""
+    kept = guess.copy()
+    kept[np.argsort(-guess)[rank:]] = 0
+    return kept[None] / kept.sum()
 
 
 def _is_solved(columns: Floats, target: Floats, shares: Floats) -> bool:
     """The tests of success.py, with the sensitivity and the rounding worked out from the data."""
-    origin = columns[shares.argmax()]
+    largest = shares.argmax()
+    origin = columns[largest]
     edges = columns - origin
-    residuals, sizes = shares @ edges - (target - origin), np.abs(edges)
-    sizes[shares.argmax()] = shares @ sizes  # the origin's slope is no more exact than the others
+    residuals = shares @ edges - (target - origin)
+    sizes = np.abs(edges)
+    # The origin's slope is no more exact than the others in use or, at a corner, the nearest one's.
+    sizes[largest] = shares @ sizes
+    if not sizes[largest].any() and (lengths := sizes.sum(axis=1)).any():
+        sizes[largest] = sizes[np.where(lengths > 0, lengths, np.inf).argmin()]
     sensitivity = sizes @ (shares @ sizes)
     rounding = ROUNDING * sizes @ (np.abs(residuals) + np.abs(target) + shares @ np.abs(columns))
     variation = sizes @ sizes[shares > 0].max(axis=0)

@@ -3,57 +3,44 @@
 There are no angles, so no share comes before another. Time and memory per step are O(n).
 """
 
-from collections import deque
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from ..checks import Floats
+from .lbfgs import InverseHessian
 from .loss import Loss, Point, first_lower, normalised
 
 SMALLEST_SHARE = 1e-60  # a coordinate at exactly 0 would have no gradient, and could never grow
-SPARE_STEPS, MOST_STEPS = 100, 1000  # a turn has the spare steps, and one more for each weight
-MEMORY = 8  # the steps from which to learn how the loss curves
+SPARE_STEPS = 100  # a turn has these, and one more for each weight
+MOST_STEPS = 1000  # in a turn; by then, Newton's steps are the better bet
 
 
 def sphere_steps(loss: Loss, start: Point, noise: float) -> Iterator[Point]:
     """One turn of ever lower points. It ends early if no lower point can be found."""
     here = loss.at(np.maximum(start.shares, SMALLEST_SHARE))
     curvature = np.full(len(here.shares), here.gap)
-    memory: deque[tuple[Floats, Floats]] = deque(maxlen=MEMORY)
+    inverse_hessian = InverseHessian(len(here.shares))
     for _ in range(min(SPARE_STEPS + len(here.shares), MOST_STEPS)):
         y = np.sqrt(here.shares)
         gradient = 2 * y * here.slopes
         # The second derivative with respect to y has two terms: the loss curves, as does y².
         diagonal = 4 * curvature * here.shares + 2 * np.abs(here.slopes)
-        direction = _direction(gradient, diagonal, memory)
+        direction = -inverse_hessian.times(gradient, diagonal)
         direction /= np.maximum(1, np.linalg.norm(direction))  # no longer than the radius
         there = first_lower(loss, here, direction, partial(_shares_after, y), noise)
         if there is None:
             return
         new_y = np.sqrt(there.shares)
-        step, change = new_y - y, 2 * new_y * there.slopes - gradient
-        if (product := step @ change) > 0:  # a downward curve would turn the next step uphill
-            memory.append((step / product**0.5, change / product**0.5))  # now their product is 1
-        curvature, here = _estimate_curvature(here, there, curvature), there
+        inverse_hessian.remember(new_y - y, 2 * new_y * there.slopes - gradient)
+        curvature = _estimate_curvature(here, there, curvature)
+        here = there
         yield here
 
 
 def _shares_after(y: Floats, step: Floats) -> Floats:
     return normalised(np.maximum((y + step) ** 2, SMALLEST_SHARE))
-
-
-def _direction(gradient: Floats, diagonal: Floats, memory: deque[tuple[Floats, Floats]]) -> Floats:
-    """L-BFGS: Newton's step, with the curvature that recent steps met, and elsewhere `diagonal`."""
-    direction, amounts = -gradient, []
-    for step, change in reversed(memory):
-        amounts.append(step @ direction)
-        direction -= amounts[-1] * change
-    direction /= diagonal
-    for step, change in memory:
-        direction += (amounts.pop() - change @ direction) * step
-    return direction
 
 
 def _estimate_curvature(old: Point, new: Point, curvature: Floats) -> Floats:

@@ -45,7 +45,9 @@ class Status(Enum):
     )
     NO_SLOPE = (
         "Not solved: the loss has no slope to follow. It is level here and jumps elsewhere, as an "
-        "error rate does. Use a smooth loss, such as the squared error or the cross-entropy."
+        "error rate does. Use a smooth loss, such as the squared error or the cross-entropy. "
+        "If it is smooth on paper, rounding is the cause: subtract any large common part from the "
+        "data."
     )
     CONSTANT = (
         "Not solved: the loss has no slope, and had the same value at every point tried. If it "
