@@ -17,6 +17,7 @@ dependencies:
   - python-calamine>=0.3
   - scikit-learn>=1.5
   - scipy>=1.13
+  - threadpoolctl>=3.1
   - nbval
   - pytest-timeout
   - pip

@@ -17,7 +17,7 @@ from ad_lesson.figures import fonts, layers, outputs
 from ad_lesson.figures.style import VALUE, add_legend, moving_line, panels
 from ad_lesson.launcher.saving import IS_LOADED
 
-from .lessons.helpers import assert_in_view, moved
+from .lessons.helpers import assert_in_view, moved, numbers_in
 
 
 def test_an_error_shows_in_place_as_text_and_goes_away_again():
@@ -246,3 +246,18 @@ def test_a_picture_with_no_labels_is_described_by_the_words_in_it():
         axes.text(0, 0, word)
     described = figures.LiveFigure(figure, lambda: "Letters.").alt_text
     assert described == "A picture: a, b, c, d, e, f, g, h, and more. Letters."
+
+
+def test_solid_dots_are_one_path_and_other_markers_are_left_alone():
+    figure, (axes,) = panels(dict(xlim=(0, 1), ylim=(0, 1)))
+    places = np.append(np.linspace(0.1, 0.9, 200), np.nan)
+    moving_line(axes, "o", color=VALUE, ms=6, mew=1).set_data(places, places)
+    for look in dict(marker="^"), dict(marker="o", mfc="white"), dict(marker="o", alpha=0.5):
+        moving_line(axes, color=VALUE, **look).set_data([0.5], [0.2])
+    svg = ElementTree.fromstring(figures.LiveFigure(figure, lambda: "").draw({}).moving)
+    assert len(svg.findall(".//{*}use")) == 3
+    (dots,) = (path for path in svg.iterfind(".//{*}path") if path.get("d").count("M") == 200)
+    assert "stroke-width: 7; stroke-linecap: round" in dots.get("style")
+    across, down = np.reshape(numbers_in(dots.get("d")), (-1, 2))[::2].T
+    expected = axes.transData.transform(np.transpose([places, places])[:-1])
+    assert np.allclose(np.transpose([across, figure.bbox.height - down]), expected, atol=1e-4)

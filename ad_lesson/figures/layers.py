@@ -3,15 +3,18 @@
 import io
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.path import Path as Outline
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, IdentityTransform, Transform
 from PIL import Image
 
 from .fonts import add_fallback_fonts
@@ -38,12 +41,42 @@ def fixed_layer(figure: Figure, moving: list[Artist]) -> bytes:
     return _as_png(Image.fromarray(np.asarray(canvas.buffer_rgba())))
 
 
+class _DotsAsOnePath(RendererSVG):
+    """Hundreds of separate markers are slow to write, and slower still for a browser to draw.
+
+    But a solid dot is just a stroke of no length with round ends, and one path can hold them all.
+    """
+
+    def draw_markers(
+        self,
+        gc: GraphicsContextBase,
+        marker_path: Outline,
+        marker_trans: Transform,
+        path: Outline,
+        trans: Transform,
+        rgbFace: Any = None,
+    ) -> None:
+        is_solid = np.array_equal(rgbFace, gc.get_rgb()) and rgbFace[3] == 1
+        if not (is_solid and marker_path is Outline.unit_circle()):
+            return super().draw_markers(gc, marker_path, marker_trans, path, trans, rgbFace)
+        centres = trans.transform(path.vertices)
+        centres = centres[np.isfinite(centres).all(axis=1)]
+        codes = np.tile([Outline.MOVETO, Outline.LINETO], len(centres))
+        strokes = Outline(np.repeat(centres, 2, axis=0), codes)
+        strokes.should_simplify = False
+        pen = self.new_gc()
+        pen.copy_properties(gc)
+        pen.set_capstyle("round")
+        pen.set_linewidth(2 * marker_trans.get_matrix()[0, 0] + gc.get_linewidth())
+        self.draw_path(pen, strokes, IdentityTransform())
+
+
 def moving_layer(figure: Figure, moving: list[Artist]) -> bytes:
     """The moving artists alone, as an SVG."""
     figure.set_dpi(SVG_DPI)
     add_fallback_fonts(moving)
     svg = io.StringIO()
-    renderer = RendererSVG(*figure.bbox.size, svg, metadata={"Date": None})
+    renderer = _DotsAsOnePath(*figure.bbox.size, svg, metadata={"Date": None})
     for artist in moving:
         artist.draw(renderer)
     renderer.finalize()

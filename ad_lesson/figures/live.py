@@ -10,6 +10,7 @@ import base64
 import html
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from threadpoolctl import ThreadpoolController
 
 from ..exercises.tips import tip_for
 from ..launcher.notebooks import Json
@@ -116,7 +118,8 @@ class LiveFigure:
         self.error = None
         self._drawn = values
         try:
-            with np.errstate(all="ignore"):
+            # After their work, NumPy's threads keep spinning on the cores that the browser needs.
+            with np.errstate(all="ignore"), _thread_pools().limit(limits=1):
                 caption = self.update(**values)
         except Exception as error:  # raised from a slider's callback, it would show up nowhere
             self.error = error
@@ -195,6 +198,11 @@ class LiveFigure:
 
     def _ipython_display_(self) -> None:
         self._outputs.show()
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

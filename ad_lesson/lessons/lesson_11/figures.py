@@ -84,8 +84,6 @@ def shake_recovery(patches: Floats, blurred: Floats, kernel: Floats) -> LiveFigu
 
     control = count_slider("pixels used", 300, 240, len(blurred))
     control.step = 20
-    for pixels in range(control.min, control.max + 1, control.step):
-        fits(pixels)  # now, because NumPy's threads would take the browser's cores during a drag
     return LiveFigure(figure, update, pixels=control)
 
 

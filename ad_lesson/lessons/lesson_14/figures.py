@@ -1,10 +1,11 @@
 """Lesson 14: the touching parabola, Newton's method, and error bars from the Hessian."""
 
+import math
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ...autodiff import derivative, gradient, hessian
@@ -56,13 +57,13 @@ def walk(move: Callable[[Floats], Floats], start: ArrayLike, steps: int, view: S
     path = [np.array(start, dtype=float)]
     while len(path) <= steps and is_inside(path[-1], view):
         path.append(path[-1] + move(path[-1]))
-        if np.linalg.norm(path[-1] - path[-2]) < 1e-9:
+        if math.dist(path[-1], path[-2]) < 1e-9:
             break
     return np.array(path)
 
 
 def is_inside(point: Floats, view: Span) -> bool:
-    return bool(np.all((view[0] <= point) & (point <= view[1])))
+    return all(view[0] <= coordinate <= view[1] for coordinate in point.tolist())
 
 
 def square(view: Span) -> dict[str, object]:
@@ -73,10 +74,11 @@ def grid_over(view: Span) -> Floats:
     return np.array(np.meshgrid(np.linspace(*view, 61), np.linspace(*view, 61)))
 
 
-def level_lines(loss: Function) -> Floats:
+def level_lines(axes: Axes, loss: Function) -> Floats:
     """The valley's contours as one line with gaps, which a slider can redraw."""
     grid = grid_over(VALLEY_VIEW)
-    contours = Figure().subplots().contour(*grid, loss(grid), levels=[1.2, 2, 4, 8, 16, 32])
+    contours = axes.contour(*grid, loss(grid), levels=[1.2, 2, 4, 8, 16, 32])
+    contours.remove()
     gap = np.full((1, 2), np.nan)
     return np.vstack([part for level in contours.allsegs for line in level for part in (line, gap)])
 
@@ -110,14 +112,20 @@ def newton_race(
     }
     add_legend(figure)
 
-    @lru_cache(maxsize=1)  # replaying the steps need not run them again
-    def run(rate: float, walls: float) -> tuple[Floats, list[Floats]]:
+    @cache  # these do not depend on the learning rate
+    def contours_and_newton(walls: float) -> tuple[Floats, Floats]:
         loss = partial(valley, walls=walls)
-        moves = [lambda p: descent_move(loss, p, rate), lambda p: newton_move(loss, p)]
-        return level_lines(loss), [walk(move, start, RACE_STEPS, VALLEY_VIEW) for move in moves]
+        path = walk(lambda p: newton_move(loss, p), start, RACE_STEPS, VALLEY_VIEW)
+        return level_lines(left, loss), path
+
+    @lru_cache(maxsize=1)  # replaying the steps need not run them again
+    def descent(rate: float, walls: float) -> Floats:
+        loss = partial(valley, walls=walls)
+        return walk(lambda p: descent_move(loss, p, rate), start, RACE_STEPS, VALLEY_VIEW)
 
     def update(rate: float, walls: float, step: int) -> str:
-        levels, paths = run(rate, walls)
+        levels, newton = contours_and_newton(walls)
+        paths = descent(rate, walls), newton
         contours.set_data(*levels.T)
         results = []
         for (name, (trail, history)), path in zip(lines.items(), paths):
