@@ -7,7 +7,7 @@ changes only those that our file rules out. This does the same in FOLDER/env, an
 on a copy of the repository in FOLDER/home. It needs Linux on x86-64 and about 2 GB of disk.
 Then, in this checkout, run the notebooks and the browser tests there:
 
-    FOLDER/env/bin/pip install hypothesis jax playwright
+    FOLDER/env/bin/pip install hypothesis playwright
     FOLDER/env/bin/pytest notebooks tests/test_browser*.py
 """
 

@@ -19,7 +19,7 @@ from .traced import ONE, PLAIN_NUMBERS, Traced, plain
 from .traced_array import trace
 
 Argnums: TypeAlias = int | Sequence[int]
-MAX_JACOBIAN_ENTRIES = 200_000_000
+MAX_JACOBIAN_ENTRIES = 200_000_000  # 1.6 GB
 TANGENTS_PER_RUN = 12  # each takes as much memory as the values, so more inputs take more runs
 
 
@@ -128,7 +128,9 @@ class Call:
     def __init__(
         self, f: Function, argnums: Argnums, args: Sequence[Structure], kwargs: dict[str, Structure]
     ) -> None:
-        self.f, self.args, self.kwargs = f, args, kwargs
+        self.f = f
+        self.args = args
+        self.kwargs = kwargs
         self.inputs: list[Value] = []
         self.is_single = not isinstance(argnums, (tuple, list, range))
         chosen: Value = [argnums] if self.is_single else argnums
@@ -142,7 +144,8 @@ class Call:
             self.builders[number] = flatten(args[number], self.inputs)
 
     def __call__(self, *inputs: Value) -> Value:
-        args, new = list(self.args), iter(inputs)
+        args = list(self.args)
+        new = iter(inputs)
         for number, build in self.builders.items():
             args[number] = build(new)
         return self.f(*args, **self.kwargs)
@@ -172,7 +175,8 @@ def _mixes_entries(call: Call) -> np.bool_:
     Move each at its own speed, a power of two. A slope that has only one source keeps its binary
     digits, which frexp gives.
     """
-    mode, x = Forward(), join(call.inputs)
+    mode = Forward()
+    x = join(call.inputs)
     speeds = 32.0 ** -(np.random.default_rng(0).permutation(x.size) % 16)
     y = mode.run(call.of_vector, trace(x, mode, {0: ONE, 1: speeds}))
     together, apart = (plain(mode.tangent_of(y, i)) for i in (0, 1))

@@ -41,7 +41,8 @@ def call(function: Function, args: tuple[Value, ...], options: dict[str, Value])
 
 
 def name_of(function: Function) -> str:
-    name, owner = function.__name__, getattr(function, "__self__", None)
+    name = function.__name__
+    owner = getattr(function, "__self__", None)
     if isinstance(owner, np.ufunc):
         return f"{name_of(owner)}.{name}"
     for prefix, module in ("np", np), ("scipy.special", sys.modules.get("scipy.special")):

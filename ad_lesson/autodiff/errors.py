@@ -85,7 +85,8 @@ def _library_call(error: BaseException) -> FrameType | None:
 
 def _names_of(frame: FrameType) -> tuple[str, str]:
     """The library and name of the running function or, if that is a wrapper, of the one inside."""
-    module, name = frame.f_globals["__name__"], frame.f_code.co_qualname
+    module = frame.f_globals["__name__"]
+    name = frame.f_code.co_qualname
     for thing in map(frame.f_locals.get, frame.f_code.co_freevars):
         if inspect.isfunction(thing) and thing.__name__[0].isalpha():
             return thing.__module__.split(".")[0], thing.__name__

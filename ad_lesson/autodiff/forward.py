@@ -31,7 +31,8 @@ class Forward(Mode):
             if isinstance(parent, Traced) and parent.mode is self:
                 for i, tangent in parent.tangents.items():
                     if type(local) is Linear:
-                        term, self.may_have_mixed = local.jvp(self.tangent_of(parent, i)), True
+                        term = local.jvp(self.tangent_of(parent, i))
+                        self.may_have_mixed = True
                     else:
                         term = tangent if local is ONE else tangent * local
                     total[i] = accumulate(total[i], term) if i in total else term
@@ -49,7 +50,8 @@ class Forward(Mode):
         """Tangent i, in the shape of x. Until it is asked for, one number may serve every entry."""
         if not self.owns(x) or i not in x.tangents:
             return np.zeros(x.shape)[()]
-        tangent, shape = x.tangents[i], x.value.shape
+        tangent = x.tangents[i]
+        shape = x.value.shape
         return tangent if tangent.shape == shape else tangent + np.zeros(shape)
 
 

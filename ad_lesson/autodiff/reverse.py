@@ -25,7 +25,8 @@ def backward(tape: Tape, output: int, seed: Value) -> list[Value]:
     adjoints[output] = seed
     for place in range(output, -1, -1):
         if tape[place] and adjoints[place] is not None:
-            adjoint, adjoints[place] = dense(adjoints[place]), None  # frees its memory in time
+            adjoint = dense(adjoints[place])
+            adjoints[place] = None  # frees its memory in time
             for parent, local in tape[place]:
                 share = local(adjoint) if callable(local) else adjoint * local
                 so_far = adjoints[parent]

@@ -20,7 +20,8 @@ class Pieces:
     """The sum of some pieces, each at its index in an array of zeros, and of a whole array."""
 
     def __init__(self, shape: Shape, index: Index, entries: Value) -> None:
-        self.shape, self.pieces = shape, [(index, entries)]
+        self.shape = shape
+        self.pieces = [(index, entries)]
         self.whole: Value = None
 
 

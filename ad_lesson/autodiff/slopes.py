@@ -12,7 +12,8 @@ import numpy as np
 from .dispatch import RULES, Function, Value
 from .traced import ONE, Traced, partner, plain
 
-LOG_2, LOG_10 = np.log(2), np.log(10)
+LOG_2 = np.log(2)
+LOG_10 = np.log(10)
 
 
 def unary(function: Function, slope: Function) -> Function:

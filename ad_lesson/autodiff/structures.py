@@ -15,7 +15,8 @@ Rebuild: TypeAlias = Callable[[Iterator[Value]], Structure]
 def flatten(structure: Structure, leaves: list[Value]) -> Rebuild:
     """Append its arrays to `leaves`. Returns the function that puts others in their places."""
     if isinstance(structure, (list, tuple)) and _shape(structure) is None:
-        parts, kind = [flatten(part, leaves) for part in structure], type(structure)
+        parts = [flatten(part, leaves) for part in structure]
+        kind = type(structure)
         make = getattr(kind, "_make", kind)  # a named tuple has _make
         return lambda new: make([part(new) for part in parts])
     if not isinstance(structure, (float, np.ndarray)) and isinstance(structure, Mapping):

@@ -66,8 +66,11 @@ class TracedArray(Traced):
                     del other.value
                 else:
                     self.views.append(weakref.ref(other))
-        self.value, self.mode, self.views = new.value, new.mode, None
-        self.tangents, self.place = new.tangents, new.place
+        self.value = new.value
+        self.mode = new.mode
+        self.views = None
+        self.tangents = new.tangents
+        self.place = new.place
         return self
 
 
@@ -83,8 +86,10 @@ def trace(value: Value, mode: Mode, tangents: Value, place: int = 0) -> Traced:
     else:
         x = TracedArray()
         x.views = None
-    x.value, x.mode = value, mode
-    x.tangents, x.place = tangents, place
+    x.value = value
+    x.mode = mode
+    x.tangents = tangents
+    x.place = place
     return x
 
 

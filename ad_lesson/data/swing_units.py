@@ -35,7 +35,8 @@ def _without_axis(name: str) -> str:
 
 def signal_unit(record: Record, given: str | None, reach: float, period: float) -> str:
     """`reach` is how far the signal swings to each side, and `period` is in seconds."""
-    name, stated = record.signal, stated_unit(record, record.signal)
+    name = record.signal
+    stated = stated_unit(record, record.signal)
     says_angle, says_speed = ANGLE_NAME.search(name), SPEED_NAME.search(name)
     if stated in ("rad", "deg") and says_speed and not says_angle:
         stated += "/s"  # as in gyro_deg
@@ -73,7 +74,8 @@ def signal_unit(record: Record, given: str | None, reach: float, period: float) 
 
 def seconds_per_tick(record: Record, given: str | float | None, period: float) -> float:
     """`period` is in the units of the time column."""
-    name, stated = record.time, SECONDS.get(stated_unit(record, record.time))
+    name = record.time
+    stated = SECONDS.get(stated_unit(record, record.time))
     if isinstance(given, Real):
         tick: float | None = positive_number(given, "TIME_UNIT")
     elif given is None and not record.unit(name):

@@ -30,7 +30,8 @@ class Swing:
     @property
     def first_guess(self) -> list[float]:
         """Length, friction, angle, speed and offset, from one sine through the first two swings."""
-        omega, early = 2 * np.pi / self.period, self.t <= 2 * self.period
+        omega = 2 * np.pi / self.period
+        early = self.t <= 2 * self.period
         waves = np.cos(omega * self.t), np.sin(omega * self.t), np.ones(len(self.t))
         cosine, sine, offset = np.linalg.lstsq(np.transpose(waves)[early], self.y[early])[0]
         angle, speed = (-sine / omega, cosine) if self.is_speed else (cosine, sine * omega)
@@ -52,8 +53,10 @@ def in_radians(
     assert record.fit  # or swing() would have raised
     period = record.fit.drift[0] if record.fit.drift else record.fit.period
     tick = seconds_per_tick(record, time_unit, period)
-    period, elapsed = period * tick, (t - t[0]) * tick
-    name, notes = record.signal, []
+    period = period * tick
+    elapsed = (t - t[0]) * tick
+    name = record.signal
+    notes = []
     if unit is None and not stated_unit(record, name):
         notes.append("The file gives no unit, so that one is a guess. If it is wrong, set UNIT.")
     if time_unit is None and not stated_unit(record, record.time):
@@ -61,7 +64,8 @@ def in_radians(
     unit = signal_unit(record, unit, np.ptp(y) / 2, period)
     if positive_number(seconds, "SECONDS") < 2 * period:
         raise Question(f"One swing takes {period:.3g} s. Raise SECONDS to cover two or more.")
-    kept, is_speed = elapsed <= seconds, unit.endswith("/s")
+    kept = elapsed <= seconds
+    is_speed = unit.endswith("/s")
     t, y, elapsed = t[kept], y[kept], elapsed[kept]
     if is_speed and (others := other_axes(record, name)):
         y, tilt = _about_the_pivot(y, [np.interp(t, *record.samples(axis)) for axis in others])
@@ -69,7 +73,7 @@ def in_radians(
     y = y * RADIANS[unit]
     reading = (
         f"Reading {name!r} as {'a turning speed' if is_speed else 'an angle'} in {unit}. "
-        f"It reaches {np.degrees(np.ptp(y) / 2):.0f}°{'/s' * is_speed} to each side.\n"
+        f"It reaches {np.degrees(np.ptp(y) / 2):.0f}°{'/s' if is_speed else ''} to each side.\n"
         f"One swing takes about {period:.2g} s. Fitting {len(t)} samples, over {elapsed[-1]:.1f} s."
     )
     return Swing(elapsed, y, is_speed, period, "\n".join([reading, *notes]))

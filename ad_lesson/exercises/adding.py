@@ -38,7 +38,8 @@ def validate(name: str, exercise: Exercise) -> None:
         if feedback.status != "untried" or not feedback.evidence:
             raise ValueError(f"The planted bug must give a wrong number on some probe.\n{feedback}")
     for number, (function, message) in enumerate(exercise.mistakes, 1):
-        feedback, which = judge(name, exercise, function), f"Mistake {number} ({message!r})"
+        feedback = judge(name, exercise, function)
+        which = f"Mistake {number} ({message!r})"
         if feedback.passed:
             raise ValueError(f"{which} is right on every probe. Add a probe that shows it.")
         if feedback.message != message:

@@ -61,7 +61,8 @@ def _name_of(
 
 
 def judge(name: str, exercise: Exercise, function: Function) -> Feedback:
-    remaining, trials = _trials(exercise, function), []
+    remaining = _trials(exercise, function)
+    trials = []
     for trial in remaining:
         trials.append(trial)
         if not trial.passed:

@@ -94,7 +94,9 @@ def show(thing: Any, digits: int | None = None) -> str:
     if type(thing) in (tuple, list):
         inside = ", ".join(show(part, digits) for part in thing[:MOST_ENTRIES])
         inside += ", …" if len(thing) > MOST_ENTRIES else ""
-        return f"[{inside}]" if type(thing) is list else f"({inside}{',' * (len(thing) == 1)})"
+        if type(thing) is list:
+            return f"[{inside}]"
+        return f"({inside},)" if len(thing) == 1 else f"({inside})"
     if isinstance(thing, float) and digits:
         return f"{thing:z.{digits}g}"
     if callable(thing) and hasattr(thing, "__name__") and not digits:

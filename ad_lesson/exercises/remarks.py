@@ -12,7 +12,7 @@ from ..checks import Floats
 from .answer_key import Truth
 from .running import Numbers, Outcome
 
-CLOSE = 1e-3
+CLOSE = 1e-3  # relative: a result this near has the right idea, and too few digits
 BY_HAND = "Work through this input by hand, and see where your code takes another path."
 ORDINALS = "first", "second", "third", "fourth"
 
@@ -82,7 +82,8 @@ def _one_entry_alone(trials: list[Trial]) -> str:
 
 
 def _wrong_shape(shown: Trial, yours: Numbers, pairs: bool) -> str:
-    true, value = shown.truth.numbers, shown.outcome.value
+    true = shown.truth.numbers
+    value = shown.outcome.value
     text = f"For this input, the result should be {_form(true)}, but it is {_form(yours)}."
     if (
         pairs
@@ -100,7 +101,7 @@ def _form(numbers: Numbers) -> str:
         case ():
             return "one number"
         case (int(length),):
-            return f"a row of {length} number{'s' * (length != 1)}"
+            return f"a row of {length} number{'' if length == 1 else 's'}"
         case (int(), *_):
             return f"a table of {' × '.join(map(str, numbers.shape))} numbers"
     return f"made of parts with the shapes {', '.join(map(str, numbers.shape))}"

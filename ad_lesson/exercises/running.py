@@ -49,7 +49,8 @@ class Outcome(NamedTuple):
 
 
 def run(exercise: Exercise, function: Function, probe: Probe) -> Outcome:
-    inputs, printed = copy.deepcopy(probe), io.StringIO()
+    inputs = copy.deepcopy(probe)
+    printed = io.StringIO()
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             with contextlib.redirect_stdout(printed), _time_limit():
@@ -75,7 +76,8 @@ def as_numbers(value: object) -> Numbers | None:
 
 
 def is_learners(frame: FrameType) -> bool:
-    file, module = frame.f_code.co_filename, frame.f_globals.get("__name__", "__main__")
+    file = frame.f_code.co_filename
+    module = frame.f_globals.get("__name__", "__main__")
     if file == "<string>":  # made by exec, as the methods of a library's dataclasses are
         return module == "__main__"
     return not file.startswith(LIBRARY_FOLDERS)
@@ -87,7 +89,8 @@ def _time_limit() -> Iterator[None]:
     if sys.gettrace():  # a debugger is at work, and may pause for as long as it likes
         yield
         return
-    deadline, steps = time.monotonic() + SECONDS_ALLOWED, itertools.count(1)
+    deadline = time.monotonic() + SECONDS_ALLOWED
+    steps = itertools.count(1)
 
     def at_each_step(*_: object) -> Any:
         # Only now and then, so that one slow line, such as an import, is not taken for a loop.

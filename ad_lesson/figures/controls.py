@@ -59,7 +59,8 @@ def checked_values(sliders: dict[str, Any], values: dict[str, float]) -> dict[st
             names = ", ".join(f"{n} ({s.description})" for n, s in sliders.items()) or "none"
             raise ValueError(f"This figure has no slider named {name}. Its sliders: {names}.")
         control = sliders[name]
-        low, high = control.min, control.max
+        low = control.min
+        high = control.max
         if isinstance(control, widgets.FloatLogSlider):
             low, high = (float(f"{control.base**end:.12g}") for end in (low, high))
         kind = type(control.value)
@@ -99,7 +100,8 @@ class _Player:
     """The Play button of a replay slider."""
 
     def __init__(self, control: Replay) -> None:
-        self.control, self.box = control, widgets.Box()
+        self.control = control
+        self.box = widgets.Box()
         self._connect()
 
     def _connect(self) -> None:

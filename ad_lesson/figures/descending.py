@@ -18,7 +18,9 @@ def descend(
     loss: Callable[[Value], Value], start: ArrayLike, rate: float, steps: int
 ) -> tuple[Floats, Floats]:
     """The parameters and the loss at each step. A run that blows up ends there."""
-    both, path, losses = value_and_gradient(loss), [np.array(start, dtype=float)], []
+    both = value_and_gradient(loss)
+    path = [np.array(start, dtype=float)]
+    losses = []
     while True:
         value, slopes = both(path[-1])
         losses.append(value)

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-LONGEST_LIST = 8
+LONGEST_LIST = 8  # a listener would lose track of more
 
 
 def describe(figure: Figure) -> str:

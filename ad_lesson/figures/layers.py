@@ -19,8 +19,8 @@ from PIL import Image
 
 from .fonts import add_fallback_fonts
 
-PIXELS_PER_INCH = 96
-SHARP_DPI = 2 * PIXELS_PER_INCH
+PIXELS_PER_INCH = 96  # as browsers count them
+SHARP_DPI = 2 * PIXELS_PER_INCH  # for screens of double density
 SVG_DPI = 72  # SVG measures in points
 CAPTION_COLUMNS = 100  # characters that fit under a figure
 CAPTION_MARGIN = 0.08  # inches

@@ -95,6 +95,7 @@ def _keep_in_view(axes: Any, y: Any) -> None:
     is_first = axes.get_autoscaley_on()
     bottom, top = (np.inf, -np.inf) if is_first else axes.get_ylim()
     if finite.size and (finite.min() < bottom or finite.max() > top):
-        low, high = finite.min(), finite.max()
+        low = finite.min()
+        high = finite.max()
         room = (max(high, top) - min(low, bottom) or abs(high) or 1) / 4
         axes.set_ylim(min(bottom, low - room), max(top, high + room))

@@ -17,7 +17,8 @@ WEIGHTS = ["#009E73", "#CC79A7", "#56B4E9", "#332288"]  # x₁, x₂, x₃, x₄
 WEIGHT_NAMES = ["x₁", "x₂", "x₃", "x₄"]
 METHODS = ["#882255", "#117733", "#999933", "#AA4499", "#44AA99"]  # rivals; markers differ too
 
-WIDTH, CAPTION_HEIGHT = 8.0, 0.5  # inches
+WIDTH = 8.0  # inches; it fits a notebook's column
+CAPTION_HEIGHT = 0.5  # inches, for two lines
 
 # The colours above are chosen for white paper, so a dark matplotlib style must not apply.
 _ON_WHITE: dict[Any, Any] = {

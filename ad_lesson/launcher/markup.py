@@ -40,7 +40,8 @@ RESPELLINGS = {
 
 def mathml(tex: str, block: bool, converter: LatexToMathML | None = None) -> str:
     """A formula as MathML, which browsers draw by themselves. Faulty TeX is shown as typed."""
-    converter, respelled = converter or _converter(), tex
+    converter = converter or _converter()
+    respelled = tex
     for pattern, replacement in RESPELLINGS.items():
         respelled = re.sub(pattern, replacement, respelled)
     # math-core takes \tag and \label only inside an equation.
@@ -130,7 +131,8 @@ def _picture_url(address: str, folder: Path, attachments: Json) -> str:
     if attached := stored_picture(attachments.get(name.removeprefix("attachment:"), {})):
         return attached
     # Only from the notebook's own folder: a teacher may be converting someone else's file.
-    file, kind = (folder / name).resolve(), mimetypes.guess_type(name)[0] or ""
+    file = (folder / name).resolve()
+    kind = mimetypes.guess_type(name)[0] or ""
     if PICTURE.fullmatch(kind) and file.is_relative_to(folder.resolve()) and file.is_file():
         return _data_url(kind, file.read_bytes())
     notice = (

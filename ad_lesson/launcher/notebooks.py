@@ -9,8 +9,17 @@ from typing import Any
 Json = dict[str, Any]  # a notebook, a cell or an output
 
 # What reading raises when a file is missing, cut short, locked, or JSON of some other shape.
-DAMAGED = (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, EOFError,
-           zipfile.BadZipFile, zlib.error)  # fmt: skip
+DAMAGED = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 MOST_MEGABYTES = 200  # a small zip file can unpack to more than the memory holds
 
 

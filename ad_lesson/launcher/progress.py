@@ -22,7 +22,8 @@ def states_in(notebook: Json) -> Iterator[tuple[str, str]]:
     cells = code_cells(notebook)
     code = fingerprint("\n".join(text_of(cell["source"]) for cell in cells))
     for cell in cells:
-        source, verdicts = text_of(cell["source"]), dict(_verdicts(cell))
+        source = text_of(cell["source"])
+        verdicts = dict(_verdicts(cell))
         crashed = any(output["output_type"] == "error" for output in cell["outputs"])
         for name in {*verdicts, *_checked_names(source)}:
             state, answer = verdicts.get(

@@ -27,7 +27,8 @@ NOT_TEXT = re.compile(
 
 
 def personal_report(learner: Learner) -> str:
-    exercises, lines = course_exercises(), []
+    exercises = course_exercises()
+    lines = []
     for lesson, names in _by_lesson([learner]).items():
         to_do = [name for name in names if learner.state(name) != "solved"]
         details = [f"{_label(name)} {learner.state(name)}" for name in to_do]
@@ -50,16 +51,18 @@ def personal_report(learner: Learner) -> str:
 
 def class_table(learners: list[Learner]) -> str:
     """A row for each learner, and a column for each lesson."""
-    lessons, names = _by_lesson(learners), _names(learners)
+    lessons = _by_lesson(learners)
+    names = _names(learners)
     rows = [["learner", *(lesson.partition("_")[0] for lesson in lessons), "course"]]
     for learner, name in zip(learners, names):
         groups = [*lessons.values(), list(course_exercises())]
         rows.append([name, *(_score(learner, group) for group in groups)])
     widths = [max(map(len, column)) for column in zip(*rows)]
     lines = ["  ".join(map(str.ljust, row, widths)) for row in rows]
-    named, known = zip(learners, names), _known(learners)
+    named = zip(learners, names)
+    known = _known(learners)
     notes = [f"{name}: {note}" for learner, name in named for note in _notes(learner, known)]
-    return _page([*lines, *[""] * bool(notes), *notes])
+    return _page([*lines, "", *notes] if notes else lines)
 
 
 def write_csv(learners: list[Learner], file: Path) -> None:

@@ -16,7 +16,8 @@ def convert(
         return column.astype(float), ""
     if column.dtype.kind == "M":
         return count_on(column.dt.tz_convert(None) if column.dt.tz else column, clock), ""
-    codes, unit = pd.factorize(column)[0], ""
+    codes = pd.factorize(column)[0]
+    unit = ""
     filled = np.flatnonzero(codes >= 0)
     kind = kind_of(column.iloc[filled[:: len(filled) // 60 + 1 | 1]])
     # Each different cell is converted once, under the first line that has it.
@@ -33,7 +34,8 @@ def convert(
 
 def _to_numbers(cells: pd.Series, decimal: str | None) -> tuple[pd.Series, str]:
     """The numbers, and the one symbol that they may carry."""
-    values, symbol = np.full(len(cells), np.nan), ""
+    values = np.full(len(cells), np.nan)
+    symbol = ""
     if decimal == ".":  # pandas does the plain cells
         values[:] = pd.to_numeric(cells, errors="coerce")
     rest = np.flatnonzero(np.isnan(values))
@@ -42,7 +44,8 @@ def _to_numbers(cells: pd.Series, decimal: str | None) -> tuple[pd.Series, str]:
         if number and (not symbol or number[1] in ("", symbol)):
             if decimal is None and isinstance(cell, str) and ("." in cell or "," in cell):
                 raise ask(f"Line {line} has the number {cell!r}.", DECIMAL_MARKS)
-            values[row], symbol = number[0], symbol or number[1]
+            values[row] = number[0]
+            symbol = symbol or number[1]
         elif not is_gap(cell):
             form = f" in {symbol}" if number else f" with the decimal mark {decimal!r}"
             raise ValueError(

@@ -10,7 +10,8 @@ from .question import ask
 Rows = dict[int, list[Cell]]  # the rows that are not empty, by line number
 Kinds = dict[int, str]  # by position: "numbers", "times" or "text"
 
-TOP_LINES, MOST_CELLS = 1000, 50_000_000
+TOP_LINES = 1000  # in which to look for the names of the columns
+MOST_CELLS = 50_000_000  # 400 MB, as numbers
 BRACKETED = re.compile(r"^[(\[](.*)[)\]]$")
 
 
@@ -71,13 +72,15 @@ def _is_units(row: list[Cell], kinds: Kinds) -> bool:
 
 def _find_names(rows: Rows, comments: Rows, first: int, kinds: Kinds) -> int:
     """The one line that can hold the names, or 0 if there is none. In any doubt, it asks."""
-    above, top = [n for n in rows if n < first], list(map(str, rows[first]))
+    above = [n for n in rows if n < first]
+    top = list(map(str, rows[first]))
     if headings := _fullest_lines({n: rows[n] for n in above}, kinds, len(top)):
         choices = [headings[0], *(n for n in headings[1:] if _could_be_names(rows[n]))]
         if len(choices) == 1 and (headings[1:] or not any(map(is_value, rows[choices[0]]))):
             return choices[0]
     else:  # the names are a comment, or numbers such as "state,1970,1971" and "0,1,2", or absent
-        choices, comment = [*above, first], comments.get(first - 1, [])
+        choices = [*above, first]
+        comment = comments.get(first - 1, [])
         if len(comment) == len(top) and not any(map(is_value, comment)):
             return first - 1
         numbered = top[0] == "" or top == [str(i) for i in range(max(len(top), 2))]

@@ -32,7 +32,8 @@ def read_panel(
     table = read_table(path, line_numbers=True, **options)
     if table.columns[0] == "column 1" and table.dtypes.iloc[1:2].ne(float).any():
         table = table.iloc[:, 1:]  # row numbers, as pandas saves them
-    times, units = table.iloc[:, 0], _usable_columns(table.iloc[:, 1:])
+    times = table.iloc[:, 0]
+    units = _usable_columns(table.iloc[:, 1:])
     _check_rows(times, units)
     times = _in_order(times, order)
     before = _is_before(times, _shown(change_at).strip())
@@ -41,7 +42,7 @@ def read_panel(
         raise ValueError(f"{needs} The times run {_span(times)}.")
     print(f"Changed: {units.columns[0]}, compared with {units.shape[1] - 1} others")
     for name, rows in ("Before", times[before]), ("After", times[~before]):
-        print(f"{name} the change: {len(rows)} row{'s' * (len(rows) > 1)}, {_span(rows)}")
+        print(f"{name} the change: {len(rows)} row{'s' if len(rows) > 1 else ''}, {_span(rows)}")
     units = units.loc[times.index].set_axis(pd.Index(times))
     return Panel(units.iloc[:, 0], units.iloc[:, 1:], before)
 
@@ -74,9 +75,13 @@ def _find_total(table: pd.DataFrame) -> Any:
     rounding = 10.0**-decimals / 2 + 1e-12 * np.abs(cells).max(initial=0)
     sums = cells.cumsum(axis=1)
     for i, last in product(range(table.shape[1]), (False, True)):  # those before it, or all
-        n, parts = (table.shape[1] - 1, sums[:, -1] - cells[:, i]) if last else (i, sums[:, i - 1])
-        for scale in (1, n) * (n >= 3):  # a mean, times the number of its terms, is their sum
-            miss, slack = np.abs(scale * cells[:, i] - parts).max(), (scale + n) * rounding
+        n = table.shape[1] - 1 if last else i
+        if n < 3:
+            continue
+        parts = sums[:, -1] - cells[:, i] if last else sums[:, i - 1]
+        for scale in 1, n:  # a mean, times the number of its terms, is their sum
+            miss = np.abs(scale * cells[:, i] - parts).max()
+            slack = (scale + n) * rounding
             if miss <= slack < np.abs(parts).max() / 50:  # small counts agree by chance
                 return table.columns[i]
     return None
@@ -111,7 +116,8 @@ def _in_order(times: pd.Series, order: str | None) -> pd.Series:
 
 def _is_before(times: pd.Series, change: str) -> NDArray[np.bool_]:
     if times.dtype.kind in "mM":
-        cell = pd.Series([change + "-01-01" * change.isdecimal()])  # a year starts on 1 January
+        is_year = change.isdecimal()
+        cell = pd.Series([f"{change}-01-01" if is_year else change])
         found = readings(cell, list(ORDERED)).values()
         starts = {each[0] for each in found if each.dtype.kind == times.dtype.kind} - {pd.NaT}
         if len(starts := (starts & set(times) or starts)) == 1:

@@ -53,7 +53,9 @@ def read_table(
     body = _without_footnotes(body, layout)
     numbers = (body[i] for i in body if layout.kinds.get(i, "numbers") == "numbers")
     decimal = decimal or decimal_mark(chain(*(c.unique() for c in numbers if c.dtype.kind == "O")))
-    columns, units, orders = {}, {}, date_orders(dayfirst, yearfirst)
+    columns = {}
+    units = {}
+    orders = date_orders(dayfirst, yearfirst)
     for name, i in _column_names(body, layout).items():
         columns[name], symbol = convert(body[i].rename(name), decimal, orders, clock)
         if unit := symbol or layout.units.get(i):

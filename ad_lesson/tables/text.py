@@ -68,8 +68,11 @@ class _Body(io.TextIOBase):
     """The file from its first row of data on, with each comment moved to the notes."""
 
     def __init__(self, file: TextIO, separator: str, layout: Layout) -> None:
-        self.file, self.separator, self.layout = file, separator, layout
-        self.lines, self.may_have_empty_lines = 0, False
+        self.file = file
+        self.separator = separator
+        self.layout = layout
+        self.lines = 0
+        self.may_have_empty_lines = False
         file.seek(0)
         list(islice(file, layout.start - 1))
 
@@ -127,12 +130,14 @@ def _line_breaks(body: pd.DataFrame) -> Any:
 
 def _without_empty_lines(body: pd.DataFrame, stream: _Body) -> pd.DataFrame:
     """To pandas, an empty line is like a row of NA, and a short one like a row that ends in NA."""
-    separator, width = stream.separator, len(stream.layout.names)
+    separator = stream.separator
+    width = len(stream.layout.names)
     body = body[[i for i in body if i < width or body[i].notna().any()]]  # no empty spare column
     doubtful = np.all([body[i].isna() for i in ([width - 1] if separator == " " else body)], axis=0)
     if not (stream.may_have_empty_lines and doubtful.any()):
         return body
-    lines, comment = body.index[doubtful], comment_pattern(separator)
+    lines = body.index[doubtful]
+    comment = comment_pattern(separator)
     wanted = np.bincount(lines - 1).astype(bool)
     stream.file.seek(0)
     texts = list(compress(stream.file, wanted.tobytes()))

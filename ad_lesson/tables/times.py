@@ -12,10 +12,14 @@ MONTHS = "january february march april may june july august september october no
 MONTH_NUMBER = {name[:n]: i for i, name in enumerate(MONTHS.split(), 1) for n in (3, 4, 9)}
 MONTH_NAME = "|".join(sorted(MONTH_NUMBER, key=len, reverse=True))
 
-_YEAR, _SHORT_YEAR = r"(?P<year>[12]\d{3})", r"(?P<year>[12]\d{3}|\d\d)"
-_MONTH, _NAME = r"(?P<month>\d\d?)", rf"(?P<month>{MONTH_NAME})"
-_DAY, _QUARTER = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", "(?P<quarter>[1-4])"
-_MARK, _SPACE = "[-/.] ?", "[-/.,'’ ]{0,2}"
+_YEAR = r"(?P<year>[12]\d{3})"
+_SHORT_YEAR = r"(?P<year>[12]\d{3}|\d\d)"
+_MONTH = r"(?P<month>\d\d?)"
+_NAME = rf"(?P<month>{MONTH_NAME})"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_QUARTER = "(?P<quarter>[1-4])"
+_MARK = "[-/.] ?"
+_SPACE = "[-/.,'’ ]{0,2}"
 
 # Spellings that need an order, under the argument that chooses it.
 ORDERED = {
@@ -107,7 +111,8 @@ def readings(cells: pd.Series, orders: list[str]) -> dict[str, pd.Series]:
     codes, clocks = np.empty(len(cells), int), np.empty(len(cells))
     for row, cell in enumerate(cells.to_numpy()):
         date, clock = _split(str(cell))
-        codes[row], clocks[row] = dates.setdefault(date, len(dates)), _parse_clock(clock)
+        codes[row] = dates.setdefault(date, len(dates))
+        clocks[row] = _parse_clock(clock)
     if 2 * np.sum(codes == dates.get("", -1)) > len(cells):  # clock times alone
         clocks[codes != dates[""]] = np.nan
         return {"": pd.Series(clocks.astype("m8[us]"), cells.index)}
@@ -151,7 +156,8 @@ def count_on(times: pd.Series, clock: str | None) -> pd.Series:
     """Count on where a clock with no date goes round: 23:59 to 24:00, or 12:59 to 13:00."""
     if times.is_monotonic_increasing:
         return times
-    steps, dated = times.ffill().diff() / HOUR, times.dtype.kind == "M"
+    steps = times.ffill().diff() / HOUR
+    dated = times.dtype.kind == "M"
     falls = steps.between(-12, -6)
     if clock is None and falls.any() and (times - times.dt.floor("D")).max() < 13 * HOUR:
         meanings = {"clock='24-hour'": "the times as written"}

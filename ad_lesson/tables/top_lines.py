@@ -42,7 +42,8 @@ def cut(lines: list[str], separator: str) -> Rows:
     rows: Rows = {}
     line = 1
     for cells in reader:
-        rows[line], line = [cell.strip() for cell in cells], reader.line_num + 1
+        rows[line] = [cell.strip() for cell in cells]
+        line = reader.line_num + 1
     return rows
 
 

@@ -12,7 +12,8 @@ from .cells import Cell, is_number, trimmed
 from .layout import MOST_CELLS, TOP_LINES, Layout, find_layout
 from .question import ask
 
-WORKBOOKS, MOST_MEGABYTES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}, 200
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+MOST_MEGABYTES = 200  # unpacked; a small file can hold more than the memory does
 
 
 def check_size(path: Path) -> None:

@@ -146,12 +146,15 @@ class QR:
 
     def solve(self, chosen: Mask, near: Floats, targets: Floats) -> Floats:
         """The largest share is 1 less the others, which removes the sum constraint."""
-        largest, others = np.where(chosen, near, -1).argmax(), chosen[0].copy()
-        self.origin, others[largest] = self.columns[largest], False
+        largest = np.where(chosen, near, -1).argmax()
+        others = chosen[0].copy()
+        self.origin = self.columns[largest]
+        others[largest] = False
         edges = self.columns[others] - self.origin
         lengths = _lengths(edges)
         q, r = np.linalg.qr(np.vstack([edges.T / lengths, EPSILON * np.eye(len(edges))]))
-        self.basis, shares = q[: len(self.order)], np.zeros(len(others))
+        self.basis = q[: len(self.order)]
+        shares = np.zeros(len(others))
         shares[others] = np.linalg.solve(r, (targets[0, self.order] - self.origin) @ self.basis)
         shares[others] /= lengths
         shares[largest] = 1 - shares.sum()
@@ -177,19 +180,23 @@ def best_shares(
     solver: NormalEquations | QR, targets: Floats, guess: Floats, bold_rounds: int = BOLD_ROUNDS
 ) -> tuple[Floats, Indices]:
     """The shares that bring the mix nearest to each target, and the rounds that they took."""
-    shares, chosen = guess.copy(), guess > 0
+    shares = guess.copy()
+    chosen = guess > 0
     bold_rounds = min(bold_rounds, solver.rank // 4)  # among few weights, they save nothing
-    rounds, left = np.zeros(len(targets), dtype=np.intp), np.arange(len(targets))
+    rounds = np.zeros(len(targets), dtype=np.intp)
+    left = np.arange(len(targets))
     for done in range(bold_rounds + ROUNDS_PER_WEIGHT * solver.rank):
         old = shares[left]
         new = _walk(solver, targets[left], old.copy(), chosen, is_bold=done < bold_rounds)
-        shares[left], rounds[left] = new, done + 1
+        shares[left] = new
+        rounds[left] = done + 1
         slopes = np.where(new > 0, 0, solver.slopes(new, targets[left]))
         is_stuck = (done > bold_rounds) & np.all((new > 0) == (old > 0), axis=1)  # by rounding
         goes_on = (slopes < 0).any(axis=1) & ~is_stuck
         if not goes_on.any():
             break
-        left, chosen = left[goes_on], _widened(new[goes_on] > 0, slopes[goes_on], solver.rank)
+        left = left[goes_on]
+        chosen = _widened(new[goes_on] > 0, slopes[goes_on], solver.rank)
     return shares, rounds
 
 

@@ -81,7 +81,8 @@ def _projected_steps(equations: RoughEquations, target: Floats) -> tuple[Floats,
             if not np.isfinite(aim).all():
                 return shares, len(gaps), False
             gaps.append(shares @ (gradient - gradient.min()))
-            before, shares = shares, project(aim)
+            before = shares
+            shares = project(aim)
             step = shares - before
             if np.abs(step).max() < SETTLED * shares.max():
                 return shares, len(gaps), True

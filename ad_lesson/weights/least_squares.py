@@ -48,7 +48,9 @@ def fit_weights(
     gap = np.minimum(gap, loss)  # no loss is below 0, so the loss bounds the possible gain too
     loss, gap = np.array([loss, gap]) * (total * unit) * (total * unit)
 
-    x, message, names = total * shares, _message(solved, labels_of(y)), labels_of(X)
+    x = total * shares
+    message = _message(solved, labels_of(y))
+    names = labels_of(X)
     if len(targets) > 1:
         return SimplexResults(x.T, loss, gap, solved, message, nit, names, labels_of(y))
     return SimplexResult(x[0], loss.item(), gap.item(), solved.item(), message, nit.item(), names)

@@ -39,7 +39,8 @@ class Point(NamedTuple):
 
 class Loss:
     def __init__(self, fun: Function, jac: Function | None, x0: Floats) -> None:
-        self.total, self.has_jac = float(x0.sum()), jac is not None
+        self.total = float(x0.sum())
+        self.has_jac = jac is not None
         self.both = value_and_gradient(fun) if jac is None else lambda x: (fun(x.copy()), jac(x))
         # Directions in which to probe. They are the same in every run, and so are the results.
         self.patterns = np.random.default_rng(0).uniform(-1, 1, (4, len(x0)))

@@ -39,7 +39,8 @@ def minimize_on_simplex(
 
     def result(outcome: Outcome) -> SimplexResult:
         status, here = outcome
-        x, steps = loss.total * here.shares, progress.steps
+        x = loss.total * here.shares
+        steps = progress.steps
         message = status.value.format(gap=here.gap, steps=steps)
         return SimplexResult(x, here.value, here.gap, status.is_success, message, steps, labels)
 

@@ -18,7 +18,8 @@ from .success import TOLERANCE, lower_quartile
 MOST_STEPS = 8  # in a turn
 MOST_SHARES = 1000  # bounds the size of the Hessian, so that memory stays O(n)
 LEAST_MASS = 0.99  # those shares must add up to this much
-LONG, SHORT = 0.5, 1e-7  # long differences drown rounding errors, but need a quadratic loss
+LONG = 0.5  # a long difference drowns rounding errors, but needs a quadratic loss
+SHORT = 1e-7  # for any other loss
 LEAST_CURVATURE = 1e-15  # of the greatest: less is a rounding error
 SLOPE_AS_CURVATURE = 1e-9  # gives a unit to a share in which the loss is linear
 
@@ -33,7 +34,8 @@ class Hessian(NamedTuple):
 
 def newton_steps(loss: Loss, here: Point, noise: float) -> Iterator[Point]:
     """One turn of ever lower points. It ends early if no lower point can be found."""
-    scales, hessian = natural_scales(loss, here), None
+    scales = natural_scales(loss, here)
+    hessian = None
     is_quadratic = _is_quadratic(loss, here, scales)
     for _ in range(MOST_STEPS):
         if hessian is None or not is_quadratic or len(scales) > MOST_SHARES:
@@ -51,7 +53,8 @@ def newton_steps(loss: Loss, here: Point, noise: float) -> Iterator[Point]:
 def _minimum_of_model(here: Point, hessian: Hessian) -> Floats:
     chosen, columns, inverse = hessian
     mass = here.shares[chosen].sum()
-    mix, slopes = here.shares[chosen] / mass, here.slopes[chosen]
+    mix = here.shares[chosen] / mass
+    slopes = here.slopes[chosen]
     goal = mix @ columns - (slopes - slopes[0]) @ inverse / mass
     guess, _ = best_shares(NormalEquations(columns), goal[None], mix[None])
     target = here.shares.copy()

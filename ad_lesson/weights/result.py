@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from ..checks import Floats
 
-WEIGHTS_PRINTED = 20
-PROBLEMS_PRINTED = 6
+WEIGHTS_PRINTED = 20  # about a screenful
+PROBLEMS_PRINTED = 6  # as many as fit side by side
 
 
 def labels_of(table: object) -> list[str] | None:

@@ -17,7 +17,8 @@ from .value_checks import contradicts_jac, far_fault, is_lower, lower_point
 
 OFFSETS = [1e-2] + [1e-9] * 50  # how far from its starting point each descent begins
 NEAR = 4 * OFFSETS[0]  # an answer this near to the start may owe its place to the offset
-SMALL_NUDGE, LARGE_NUDGE = 1e-3, 0.1  # to detect a flat direction, and to explore one
+SMALL_NUDGE = 1e-3  # to detect a flat direction
+LARGE_NUDGE = 0.1  # to explore one
 QUICK_TOLERANCE = 1e-8  # where a descent stops, unless it explores a flat direction
 ACCURACY = 1e-6  # shares that differ by less are the same answer
 STEPS_TO_CONFIRM = 100  # for testing the last point of a run that was ended early
@@ -40,7 +41,8 @@ class Progress:
     def record(self, point: Point) -> None:
         if self.steps == self.most_steps:
             raise StopIteration
-        self.latest, self.steps = point, self.steps + 1
+        self.latest = point
+        self.steps += 1
         self.report(point)
 
 
@@ -51,7 +53,8 @@ def search(loss: Loss, start: Point, progress: Progress) -> Outcome:
     except StopIteration:
         is_spent = progress.steps == progress.most_steps
         reason = Status.OUT_OF_STEPS if is_spent else Status.INTERRUPTED
-        status, here = _status_if_minimum(loss, progress.latest) or reason, progress.latest
+        status = _status_if_minimum(loss, progress.latest) or reason
+        here = progress.latest
     if contradicts_jac(loss, here):
         status = Status.WRONG_JAC
     is_worse = not (status.is_success or here.value <= start.value)
@@ -99,7 +102,8 @@ def _descend(
                 return outcome
         # The gap will not close to within rounding, so allow the tolerance once the steps stop.
         sensitivity = measure(loss, here, coarsely=True)
-        outcome, noise = _judge(loss, sensitivity, TOLERANCE), sensitivity.noise
+        outcome = _judge(loss, sensitivity, TOLERANCE)
+        noise = sensitivity.noise
         has_stopped = distance(before, here) < TOLERANCE * here.shares.max()
         if outcome.status.is_success and has_stopped:
             return outcome
@@ -156,7 +160,8 @@ def _remains_of_nudge(loss: Loss, here: Point) -> tuple[Floats, bool]:
 def _explore_valley(loss: Loss, here: Point, progress: Progress) -> Outcome:
     """Descend from two places. The line between the two ends must be level, or lowest here."""
     start = _nudged(loss, here, LARGE_NUDGE, 1 + loss.patterns[2])
-    status, there = Status.SOLVED, _descend(loss, start, progress).point
+    status = Status.SOLVED
+    there = _descend(loss, start, progress).point
     if error_along(loss, here, there) > ACCURACY:
         # A flat direction hardly shows in the gap, so take Newton's steps though that is closed.
         there = _descend(loss, there, progress, newton_first=True).point

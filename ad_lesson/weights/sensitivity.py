@@ -8,7 +8,8 @@ from ..checks import EPSILON, Floats
 from .loss import Loss, Point, normalised
 from .success import is_lost_in_rounding, lower_quartile
 
-FINE, COARSE = 1e-12, 1e-6  # the relative changes in the shares by which to measure
+FINE = 1e-12  # the relative change in the shares by which to measure
+COARSE = 1e-6  # the same, where rounding is too coarse for that to show
 SHAKE = 1e-13  # and a change so small that it only stirs up the rounding errors
 MARGIN = 10  # an effect is real if it is this many times its estimated error
 MAJOR = 1e-3  # of the largest share: these shares set what counts as typical
@@ -28,11 +29,16 @@ class Sensitivity(NamedTuple):
 
 def measure(loss: Loss, point: Point, coarsely: bool = False) -> Sensitivity:
     """Central differences: the first gives the sensitivity, and the second the rounding error."""
-    size, centre, scale, patterns = FINE, point, point.shares, loss.patterns[:2]
+    size = FINE
+    centre = point
+    scale = point.shares
+    patterns = loss.patterns[:2]
     if coarsely:  # this shows coarser rounding too, such as that of single precision
-        size, least = COARSE, natural_scales(loss, point) / len(point.shares)
+        size = COARSE
+        least = natural_scales(loss, point) / len(point.shares)
         centre = loss.at(normalised(point.shares + 2 * size * least))  # makes room around a 0
-        scale, patterns = np.maximum(point.shares, least), loss.patterns
+        scale = np.maximum(point.shares, least)
+        patterns = loss.patterns
     ahead = [loss.at(normalised(centre.shares + size * scale * p)) for p in patterns]
     behind = [loss.at(normalised(centre.shares - size * scale * p)) for p in patterns]
     forward = np.array([near.gradient for near in ahead]) - centre.gradient
@@ -49,11 +55,13 @@ def is_swamped(loss: Loss, point: Point, sensitivity: Sensitivity) -> bool:
     scale = point.shares + natural_scales(loss, point) / len(point.shares)
     far = [loss.at(normalised(point.shares + scale * (1 + side))) for side in (pattern, -pattern)]
     changes = np.array([end.gradient - point.gradient for end in far])
-    variation, errors = per_slope(point.shares, changes), sensitivity.rounding
+    variation = per_slope(point.shares, changes)
+    errors = sensitivity.rounding
     common = np.min(np.abs(changes).max(axis=0) - OUTLIER * MARGIN * errors)
     if variation.max() < MARGIN * EPSILON * common:
         return True  # what the slopes have in common has rounded away their differences
-    is_corner, is_exact = point.shares.max() == 1, point.value == 0 and not point.gradient.any()
+    is_corner = point.shares.max() == 1
+    is_exact = point.value == 0 and not point.gradient.any()
     if point.shares @ sensitivity.change == 0 and not (is_corner or is_exact):
         errors = errors + _first_jump(loss, point, far[0])
     return is_lost_in_rounding(point.shares, point.slopes, errors, variation)
@@ -66,7 +74,8 @@ def error_along(loss: Loss, here: Point, there: Point) -> float:
     far more exact than the slope of any one share.
     """
     line = there.shares - here.shares
-    first, last = here.slopes @ line, there.slopes @ line
+    first = here.slopes @ line
+    last = there.slopes @ line
     nearby = [loss.at(here.shares * (1 + SHAKE * pattern)) for pattern in loss.patterns]
     spread = np.ptp([first] + [near.slopes @ line for near in nearby])
     rounding = spread + EPSILON * np.abs(here.gradient) @ np.abs(line)
@@ -78,7 +87,8 @@ def error_along(loss: Loss, here: Point, there: Point) -> float:
 
 def _first_jump(loss: Loss, point: Point, far: Point) -> float:
     """Very coarse rounding makes a gradient constant nearby. Find its first step by bisection."""
-    near, in_use = point, ~point.is_unused
+    near = point
+    in_use = ~point.is_unused
     for _ in range(HALVINGS):
         middle = loss.at((near.shares + far.shares) / 2)
         is_same = np.ptp((middle.gradient - point.gradient)[in_use]) == 0

@@ -48,7 +48,8 @@ def _estimate_curvature(old: Point, new: Point, curvature: Floats) -> Floats:
 
     p is 0 for least squares, 1 for an entropy and 2 for a logarithm. The last step tells which.
     """
-    step, change = new.shares - old.shares, new.slopes - old.slopes
+    step = new.shares - old.shares
+    change = new.slopes - old.slopes
     product = step @ change
     if not product > 0:
         return curvature

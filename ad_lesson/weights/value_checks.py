@@ -20,7 +20,8 @@ FAR = 0.9  # of the way to a corner, where the loss itself may not be defined
 
 def lower_point(loss: Loss, here: Point, flattest: Floats) -> Point | None:
     """A point that is lower than the gradient predicts. A convex loss has none."""
-    sensitivity, n = measure(loss, here), len(here.shares)
+    sensitivity = measure(loss, here)
+    n = len(here.shares)
     allowance = MARGIN * sensitivity.allowance(TOLERANCE)
     margin = here.rounding + sensitivity.noise + ROUNDING * (here.shares @ sensitivity.change)
     # Look both ways along the flattest direction, and towards unused shares that cost nothing.
@@ -29,7 +30,8 @@ def lower_point(loss: Loss, here: Point, flattest: Floats) -> Point | None:
     directions: list[Floats] = [flattest, -flattest, *(np.eye(1, n, corner)[0] for corner in free)]
     for look in (length * direction for length in LOOKS for direction in directions):
         there = loss.at(normalised(np.maximum(here.shares + look, 0)))
-        step, fall = there.shares - here.shares, here.value - there.value
+        step = there.shares - here.shares
+        fall = here.value - there.value
         predicted = max(float(-here.slopes @ step), 0)
         if abs(fall) <= margin:  # a large constant can hide the fall, but not the slope
             if predicted + there.slopes @ step < -allowance @ np.abs(step):
@@ -77,7 +79,8 @@ def far_fault(loss: Loss, here: Point, is_flat: bool) -> Status | None:
 def _unexplained(path: list[Point]) -> float:
     """The change in the loss that the trapezium rule misses, beyond what bends could cause."""
     slopes = [point.slopes @ (path[1].shares - path[0].shares) for point in path]
-    rise, bends = path[-1].value - path[0].value, np.abs(np.diff(slopes, 2)).sum()
+    rise = path[-1].value - path[0].value
+    bends = np.abs(np.diff(slopes, 2)).sum()
     return abs(rise - np.trapezoid(slopes)) - bends - SINGLE_PRECISION * abs(rise)
 
 
@@ -91,7 +94,8 @@ def contradicts_jac(loss: Loss, here: Point) -> bool:
     for length, pattern in zip(PROBES, loss.patterns):
         there = loss.at(normalised(here.shares + length * scales * (1 + pattern)))
         step = there.shares - here.shares
-        first, last = here.slopes @ step, there.slopes @ step
+        first = here.slopes @ step
+        last = there.slopes @ step
         error = abs(there.value - here.value - (first + last) / 2)
         excess = error - abs(last - first) - SINGLE_PRECISION * abs(first) - here.rounding
         is_suspect = there.value != here.value and excess > 0

@@ -35,7 +35,8 @@ def einsum(subscripts: str, *operands: Value, optimize: object = False) -> Value
     uses = Counter("".join(terms) + output)
     for i, term in enumerate(terms):
         if alone := tuple(k for k, c in enumerate(term) if uses[c] == 1):
-            terms[i], arrays[i] = "".join(c for c in term if uses[c] > 1), arrays[i].sum(alone)
+            terms[i] = "".join(c for c in term if uses[c] > 1)
+            arrays[i] = arrays[i].sum(alone)
     if len(arrays) == 1:
         return arrays[0].transpose([terms[0].index(c) for c in output])
     return _contract(terms, output, arrays)

@@ -40,4 +40,5 @@ def on_nonzero(function: Function) -> Function:
 
 RULES.update({function: on_values(function) for function in FLAT})
 RULES.update({function: on_nonzero(function) for function in NONZERO})
-RULES[np.not_equal], RULES[np.equal] = unequal, lambda a, b: ~unequal(a, b)
+RULES[np.not_equal] = unequal
+RULES[np.equal] = lambda a, b: ~unequal(a, b)

@@ -19,7 +19,8 @@ TIE = 1e-10  # as a share of the largest value; over a smaller gap, rounding spo
 
 def from_jvp(value: Value, a: Traced, jvp: Function) -> Traced:
     """A JVP is linear, so reverse mode on the JVP itself gives the VJP. JAX works this way."""
-    zeros, jvp = np.zeros(a.shape), quietly(jvp)
+    zeros = np.zeros(a.shape)
+    jvp = quietly(jvp)
     return a.mode.chain(value, (a, Linear(jvp, quietly(lambda g: vjp(jvp, [zeros])[1](g)[0]))))
 
 
@@ -58,7 +59,8 @@ def slogdet(a: Traced) -> tuple[Value, Traced]:
 
 @rule_for(la.det)
 def det(a: Traced) -> Traced:
-    A, n = a.value, a.shape[-1]
+    A = a.value
+    n = a.shape[-1]
     y = la.det(A)
     # The slopes are the cofactors. The quick way to them loses the second derivative's digits
     # near a singular matrix, and fails at one.
@@ -83,7 +85,8 @@ def symmetric(a: Value, upper: bool) -> Value:
 def cholesky(a: Traced, *, upper: bool = False) -> Traced:
     a = symmetric(a, upper)
     L = la.cholesky(a.value)
-    undo, lower_half = la.inv(L), np.tri(a.shape[-1]) - np.eye(a.shape[-1]) / 2
+    undo = la.inv(L)
+    lower_half = np.tri(a.shape[-1]) - np.eye(a.shape[-1]) / 2
     local = Linear(
         jvp=lambda t: L @ (undo @ t @ undo.mT * lower_half),
         vjp=lambda g: undo.mT @ (L.mT @ g * lower_half) @ undo,
@@ -155,7 +158,8 @@ def qr(a: Traced, mode: str = "reduced") -> tuple[Value, Value]:
     if mode != "reduced" or a.shape[-2] < a.shape[-1]:
         refuse("np.linalg.qr of a wide matrix, or with a mode other than 'reduced'")
     Q, R = result = la.qr(a.value)
-    undo, below = la.inv(R), np.tri(R.shape[-1], k=-1)
+    undo = la.inv(R)
+    below = np.tri(R.shape[-1], k=-1)
 
     def growth(t: Value) -> Value:
         """dR·R⁻¹, the upper triangular part of the change. The rest turns Q."""
@@ -179,7 +183,8 @@ def pinv(a: Traced, rcond: Value = None) -> Traced:
     P = la.pinv(A, rcond)
 
     def jvp(t: Value) -> Value:
-        rows, columns = P @ P.mT @ t.mT, t.mT @ P.mT
+        rows = P @ P.mT @ t.mT
+        columns = t.mT @ P.mT
         return rows + (columns - P @ A @ columns - rows @ A - P @ t) @ P
 
     return from_jvp(P, a, jvp)

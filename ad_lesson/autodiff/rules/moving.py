@@ -40,7 +40,8 @@ def moving(function: Function, way_back: Function | None = None) -> Function:
     def rule(x: Value, *args: Value, **options: Value) -> Value:
         if innermost([*args, *options.values()]):
             refuse(f"np.{function.__name__}, except with respect to its first argument")
-        shape, size = x.shape, x.size
+        shape = x.shape
+        size = x.size
         args, options = copy.deepcopy((args, options))  # the caller may change them later
 
         def move(v: Value) -> Value:
@@ -106,7 +107,8 @@ def pad(
 
 @rule_for(operator.getitem)
 def getitem(x: Traced, index: Index) -> Traced:
-    shape, index = x.value.shape, index if is_simple(index) else copy.deepcopy(index)
+    shape = x.value.shape
+    index = index if is_simple(index) else copy.deepcopy(index)
     return moved(x, lambda v: v[index], lambda g: Pieces(shape, index, g))
 
 
@@ -174,6 +176,7 @@ def stack(arrays: Sequence[Value], axis: int = 0) -> Value:
 def concatenate(arrays: Sequence[Value], axis: int | None = 0) -> Value:
     parts = [as_operand(part) for part in arrays]
     if axis is None:
-        parts, axis = [part.reshape(-1) for part in parts], 0
+        parts = [part.reshape(-1) for part in parts]
+        axis = 0
     ends = [0, *np.cumsum([math.prod(part.shape[axis:][:1]) for part in parts]).tolist()]
     return joined(np.concatenate, parts, axis, map(slice, ends, ends[1:]))

@@ -94,7 +94,8 @@ def cross(a: Value, b: Value, *, axis: int = -1) -> Value:
     a, b = (np.moveaxis(as_operand(x), axis, -1) for x in (a, b))
     if a.shape[-1] != 3 or b.shape[-1] != 3:
         raise ValueError("np.cross needs vectors of length 3. In a plane, write a0*b1 - a1*b0.")
-    after, last = [1, 2, 0], [2, 0, 1]
+    after = [1, 2, 0]
+    last = [2, 0, 1]
     return np.moveaxis(a[..., after] * b[..., last] - a[..., last] * b[..., after], -1, axis)
 
 

@@ -41,7 +41,8 @@ RULES[np.logaddexp.reduce] = along_first_axis(logsumexp)
 def sinc_slope(y: Value, x: Value) -> Value:
     """Near 0, (cos πx − sinc x)/x cancels its own digits, so there use the series."""
     is_small = abs(plain(x)) < 0.1
-    near, far = np.pi * np.where(is_small, x, 0), np.where(is_small, 1, x)
+    near = np.pi * np.where(is_small, x, 0)
+    far = np.where(is_small, 1, x)
     series = [(-1) ** k * 2 * k / math.factorial(2 * k + 1) for k in range(9, 0, -1)]
     by_series = np.pi * near * np.polyval(series, near * near)
     return np.where(is_small, by_series, (np.cos(np.pi * far) - y) / far)[()]
@@ -86,7 +87,9 @@ def bessel(name: str, sign: int) -> tuple[Function, Function]:
     )
 
 
-psi, jv, iv = scipy("psi"), scipy("jv"), scipy("iv")
+psi = scipy("psi")
+jv = scipy("jv")
+iv = scipy("iv")
 SCIPY_SLOPES: dict[str, tuple[Function, ...]] = {
     **{ufunc.__name__: SLOPES[ufunc] for ufunc in (np.expm1, np.log1p, np.exp2, np.cbrt)},
     "expit": (lambda y, x: y * logistic(-x),),

@@ -112,7 +112,8 @@ def without_nan(function: Function, filler: float) -> Function:
     )
 
 
-RULES[np.nansum], RULES[np.nanprod] = without_nan(np.sum, 0), without_nan(np.prod, 1)
+RULES[np.nansum] = without_nan(np.sum, 0)
+RULES[np.nanprod] = without_nan(np.prod, 1)
 RULES[np.median] = lambda a, axis=None, *, keepdims=False: quantile(a, 0.5, axis, keepdims=keepdims)
 RULES[np.percentile] = lambda a, q, axis=None, *, keepdims=False: quantile(
     a, as_operand(q) / 100, axis, keepdims=keepdims

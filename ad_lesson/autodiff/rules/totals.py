@@ -25,14 +25,16 @@ def spread(adjoint: Value, shape: Shape, axis: Axes) -> Value:
 
 @rule_for(np.sum)
 def sum_(a: Traced, axis: Axes = None, *, keepdims: bool = False) -> Traced:
-    shape, add_up = a.value.shape, methodcaller("sum", axis, keepdims=keepdims)
+    shape = a.value.shape
+    add_up = methodcaller("sum", axis, keepdims=keepdims)
     return a.mode.chain(add_up(a.value), (a, Linear(add_up, lambda g: spread(g, shape, axis))))
 
 
 @rule_for(np.cumsum)
 def cumsum(a: Traced, axis: int | None = None) -> Traced:
     if axis is None or not a.ndim:
-        a, axis = a.reshape(-1), 0
+        a = a.reshape(-1)
+        axis = 0
     local = Linear(lambda t: t.cumsum(axis), lambda g: _cumsum_from_the_end(g, axis))
     return a.mode.chain(a.value.cumsum(axis), (a, local))
 
@@ -45,7 +47,8 @@ def extreme(pick: Function) -> Function:
     """The slope of a maximum is the mean slope of the entries that tie for it."""
 
     def rule(a: Traced, axis: Axes = None, *, keepdims: bool = False) -> Traced:
-        shape, wins = a.shape, plain(a) == pick(plain(a), axis, keepdims=True)
+        shape = a.shape
+        wins = plain(a) == pick(plain(a), axis, keepdims=True)
         ties = wins.sum(axis, keepdims=keepdims)
         local = Linear(
             jvp=lambda t: np.where(wins, t, 0.0).sum(axis, keepdims=keepdims) / ties,
@@ -72,14 +75,16 @@ def running_extreme(accumulate: Function) -> Function:
 def clip(
     a: Value, a_min: Value = None, a_max: Value = None, *, min: Value = None, max: Value = None
 ) -> Value:
-    low, high = min if a_min is None else a_min, max if a_max is None else a_max
+    low = min if a_min is None else a_min
+    high = max if a_max is None else a_max
     return np.minimum(a if low is None else np.maximum(a, low), np.inf if high is None else high)
 
 
 @rule_for(np.cumprod)
 def cumprod(a: Traced, axis: int | None = None) -> Value:
     if axis is None or not a.ndim:
-        a, axis = a.reshape(-1), 0
+        a = a.reshape(-1)
+        axis = 0
     x = a.value
     if not isinstance(x, Traced) and x.size:
         y = np.cumprod(x, axis)
@@ -91,7 +96,8 @@ def cumprod(a: Traced, axis: int | None = None) -> Value:
             )
             return a.mode.chain(y, (a, local))
     # By multiplication alone. Each round doubles the number of factors that an entry holds.
-    products, held = +a.swapaxes(0, axis), 1
+    products = +a.swapaxes(0, axis)
+    held = 1
     while held < len(products):
         products = np.concatenate([products[:held], products[held:] * products[:-held]])
         held *= 2

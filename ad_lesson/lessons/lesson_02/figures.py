@@ -26,7 +26,8 @@ def chain() -> LiveFigure:
     add_legend(figure)
 
     def update(x: float) -> str:
-        pair, local_slopes = tuples.variable(x), []
+        pair = tuples.variable(x)
+        local_slopes = []
         for axes, stage, line, dot in zip(row, stages, lines, dots):
             at = float(pair[0])
             value, slope = map(float, stage(tuples.variable(at)))

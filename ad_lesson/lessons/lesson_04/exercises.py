@@ -8,7 +8,8 @@ import numpy as np
 from ...exercises.exercise import Exercise, Mistake
 from ...exercises.probes import FORGOT_CHAIN, Named, extremes, numbers, on_pair
 
-BOWL, RIPPLE = Named("lambda p: 2 * (p - 3)", lambda p: 2 * (p - 3)), Named("np.sin", np.sin)
+BOWL = Named("lambda p: 2 * (p - 3)", lambda p: 2 * (p - 3))
+RIPPLE = Named("np.sin", np.sin)
 WALKS = [
     (BOWL, 0.0, 0.25, 3),
     *((slope, p, 0.1, 7) for slope in (BOWL, RIPPLE) for (p,) in numbers(1, size=6)),

@@ -20,7 +20,8 @@ LEVEL = 0.3  # a gradient this short is a twentieth of that at the first guesses
 
 
 def data_panel(t: Floats, y: Floats) -> dict[str, object]:
-    margin, top = np.ptp(t) / 100, max(7, 1.1 * np.abs(y).max())
+    margin = np.ptp(t) / 100
+    top = max(7, 1.1 * np.abs(y).max())
     return dict(
         xlabel="time t", ylabel="y", xlim=(min(t) - margin, max(t) + margin), ylim=(-top, top)
     )
@@ -45,7 +46,9 @@ def fit_by_hand(t: Floats, y: Floats) -> LiveFigure:
 
 def verdict(path: Floats, losses: Floats, slopes: Floats, noise: float, flat: float) -> str:
     """How a run stands, with these slopes at its end. `flat` is the loss with no wave at all."""
-    step, now, rises = len(losses) - 1, losses[-1], recent_rises(losses)
+    step = len(losses) - 1
+    now = losses[-1]
+    rises = recent_rises(losses)
     if step == 0:
         return "This is the first guess, before any step."
     if not now < CEILING:
@@ -53,7 +56,7 @@ def verdict(path: Floats, losses: Floats, slopes: Floats, noise: float, flat: fl
     if now < 1.1 * noise and not recent_rises(losses[-3:]):
         return "Arrived: the loss is down to the noise in the data."
     if now > flat / 2 and np.linalg.norm(slopes) < LEVEL:
-        advice = " The steps overshot: lower the rate." * bool(losses.max() > losses[0])
+        advice = " The steps overshot: lower the rate." if losses.max() > losses[0] else ""
         return Alert(f"Lost: the fit is poor, and the ground is almost level.{advice}")
     if rises:
         return Alert(f"Overshooting: {rises} of the latest steps raised the loss. Lower the rate.")
@@ -70,13 +73,15 @@ def descent(t: Floats, y: Floats, truth: Sequence[float] = (5, -0.4, 3, 1)) -> L
     def loss(parameters: Value) -> Value:
         return np.mean((position(t, *parameters) - y) ** 2)
 
-    noise, flat = loss(truth), float(np.mean(np.square(y)))
+    noise = loss(truth)
+    flat = float(np.mean(np.square(y)))
     figure, (left, right) = panels(
         data_panel(t, y),
         dict(xlabel="step", ylabel="loss E", yscale="log", xlim=(-4, STEPS + 4))
         | dict(ylim=(np.clip(noise / 2, 1e-5, 0.02), 1.5 * CEILING)),
     )
-    smooth, edge = np.linspace(min(t), max(t), 250), 0.99 * left.get_ylim()[1]
+    smooth = np.linspace(min(t), max(t), 250)
+    edge = 0.99 * left.get_ylim()[1]
     left.plot(t, y, "o", color=DATA, ms=4, label="simulated data")
     model = moving_line(left, color=VALUE, label="model, and its loss")
     right.axhline(noise, color=TRUTH, ls="--", lw=1, label="loss of the true parameters")

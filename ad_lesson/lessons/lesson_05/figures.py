@@ -95,7 +95,8 @@ def sphere() -> LiveFigure:
 
     def update(theta_1: float, theta_2: float) -> str:
         angles = np.radians([theta_1, theta_2])
-        ring, behind = on_page(angles[0], TURN), in_space(angles[0], TURN) @ TO_VIEWER < 0
+        ring = on_page(angles[0], TURN)
+        behind = in_space(angles[0], TURN) @ TO_VIEWER < 0
         rings[0].set_data(*np.where(behind, np.nan, ring))
         far_ring.set_data(*np.where(behind, ring, np.nan))
         rings[1].set_data(*on_triangle(to_weights([[angles[0], 0], [angles[0], np.pi / 2]])))

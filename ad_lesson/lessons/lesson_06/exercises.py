@@ -26,7 +26,9 @@ DICE = [
         ([0.3, 0.3, 0.4], [900, 1500, 601]),
     ]
 ]
-OWN, NEXT, LAST = slice(-1), slice(1, None), slice(-1, None)  # which weight goes with angle i
+OWN = slice(-1)  # for each angle i, weight i
+NEXT = slice(1, None)  # weight i + 1
+LAST = slice(-1, None)  # the last weight
 
 
 def sums_from(values: Floats) -> Floats:

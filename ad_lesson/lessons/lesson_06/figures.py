@@ -25,7 +25,7 @@ from ...figures.triangle import BAR_PANEL, stacked_bar
 from ...learner import SphereLearner
 from ...weights import fit_weights
 
-STEPS = 100
+STEPS = 100  # in a replay
 
 
 def weight_lines(axes: Axes, truth: ArrayLike) -> list[Line2D]:

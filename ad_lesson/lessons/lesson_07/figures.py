@@ -20,8 +20,10 @@ from . import descents
 
 Step = Callable[[Floats, Floats, float], ArrayLike]  # weights, gradient, rate → the next weights
 
-TARGET = 0.8, -0.6, 0.2
-STEPS, FINISH, FLOOR = 60, 1e-6, 1e-10
+TARGET = 0.8, -0.6, 0.2  # no weights can reach it, because one entry is negative
+STEPS = 60  # in a replay
+FINISH = 1e-6  # a method this near to the best loss has finished
+FLOOR = 1e-10  # the bottom of the chart
 RECENT = 5  # steps; a zigzag need not overshoot on every one
 STAR: dict[str, Any] = dict(color=TRUTH, mec="white", mew=0.6, ms=14, zorder=3)  # over the trails
 FIVE_METHODS: dict[str, Step] = {
@@ -59,8 +61,10 @@ def run_sliders(theta_1: float, rate: float, highest_rate: float) -> dict[str, A
 
 
 def false_minimum(target: ArrayLike = TARGET) -> LiveFigure:
-    target, ticks = checked_target(target), [0, 30, 60, 90]
-    height, best = partial(loss, target=target), project(target)
+    target = checked_target(target)
+    ticks = [0, 30, 60, 90]
+    height = partial(loss, target=target)
+    best = project(target)
     figure, (square, triangle) = panels(
         dict(title="as the angles see it", xlabel="θ₂ (°)", ylabel="θ₁ (°)", aspect="equal")
         | dict(xlim=(-4, 94), ylim=(-4, 94), xticks=ticks, yticks=ticks),
@@ -101,7 +105,8 @@ def false_minimum(target: ArrayLike = TARGET) -> LiveFigure:
             dot.set_data(*place[:, -1:])
         x, ahead = path[step : step + 2]
         g = 2 * (x - target)
-        steepness, gap = np.linalg.norm(angle_gradient(to_angles(x), g)), optimality_gap(x, g)
+        steepness = np.linalg.norm(angle_gradient(to_angles(x), g))
+        gap = optimality_gap(x, g)
         state = f"Step {step}: x = {listed(x)}, slope in the angles {steepness:.4f}, gap {gap:.4f}"
         if np.abs(x - best).max() < 0.01:
             return f"{state}\nArrived: within 0.01 of the best weights."
@@ -116,7 +121,8 @@ def false_minimum(target: ArrayLike = TARGET) -> LiveFigure:
 
 def run(name: str, take_step: Step, start: Floats, rate: float, target: Floats) -> Floats:
     """The weights at each step. They are NaN from the first step that is not feasible."""
-    path, x = np.full((STEPS + 1, 3), np.nan), start
+    path = np.full((STEPS + 1, 3), np.nan)
+    x = start
     for step in range(STEPS + 1):
         if not (x.min() > -1e-9 and abs(x.sum() - 1) < 1e-9):
             break
@@ -132,7 +138,8 @@ def run(name: str, take_step: Step, start: Floats, rate: float, target: Floats) 
 
 def standings(paths: dict[str, Floats], excesses: Floats, target: Floats) -> str:
     """Where each method stands, given its weights and its loss above the best at each step."""
-    finished, others = {}, dict[str, list[str]]()
+    finished = {}
+    others = dict[str, list[str]]()
     for (name, path), excess in zip(paths.items(), excesses):
         if excess[-1] < FINISH:
             finished[name] = np.flatnonzero(np.r_[True, excess >= FINISH])[-1]
@@ -161,7 +168,8 @@ def race(target: ArrayLike = TARGET, **methods: Step) -> LiveFigure:
     """Race methods given as name=step_function. With none given, race lesson 07's five."""
     if callable(target):
         raise TypeError("Give each method a name, as in race(mine=my_step).")
-    methods, (x_1, first_pull, x_3) = methods or FIVE_METHODS, checked_target(target)
+    methods = methods or FIVE_METHODS
+    x_1, first_pull, x_3 = checked_target(target)
     for name, take_step in methods.items():
         if not callable(take_step):
             raise TypeError(f"Give the function itself, as in {name}=my_step, and do not call it.")

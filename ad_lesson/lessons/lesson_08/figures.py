@@ -26,7 +26,8 @@ def square_root_loop(heron: Callable[[Floats, int], Floats]) -> LiveFigure:
     add_legend(figure)
 
     def update(rounds: int) -> str:
-        values, slopes = heron(x, rounds) + 0 * x, derivative(heron)(x, rounds)
+        values = heron(x, rounds) + 0 * x
+        slopes = derivative(heron)(x, rounds)
         value.set_data(x, values)
         slope.set_data(x, slopes)
         errors = np.abs(values - np.sqrt(x)).max(), np.abs(slopes - 0.5 / np.sqrt(x)).max()

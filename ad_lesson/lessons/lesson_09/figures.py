@@ -10,7 +10,7 @@ from ...figures.controls import count_slider, replay_slider
 from ...figures.live import LiveFigure
 from ...figures.style import DATA, METHODS, SLOPE, VALUE, add_legend, moving_line, panels
 
-MOST_NODES = 10
+MOST_NODES = 10  # more would not fit in the picture
 ARC = np.linspace(0, np.pi, 40)
 
 

@@ -18,7 +18,8 @@ def pendulum(t: Floats, degrees: float) -> Floats:
     def rates(state: complex) -> complex:  # one complex number holds the angle and its speed
         return complex(state.imag, -9.81 * np.sin(state.real) - 0.2 * state.imag)
 
-    state, angles = complex(np.radians(degrees)), []
+    state = complex(np.radians(degrees))
+    angles = []
     for h in np.diff(t, prepend=0).tolist():
         k1 = rates(state)
         k2 = rates(state + h / 2 * k1)

@@ -17,7 +17,8 @@ from ...fitting.error_bars import correlation_limit, neighbour_correlation, plus
 from .data import pendulum
 
 Model = Callable[[Any, Floats], Any]
-STEPS, RECORDS = 20, 400
+STEPS = 20  # in a replay; Gauss–Newton needs a handful
+RECORDS = 400  # enough for a smooth histogram
 
 
 def two_descents(model: Model, t: Floats, y: Floats, start: Floats, rate: float) -> LiveFigure:
@@ -26,7 +27,8 @@ def two_descents(model: Model, t: Floats, y: Floats, start: Floats, rate: float)
     def loss(parameters: Any) -> Any:
         return np.mean((model(parameters, t) - y) ** 2)
 
-    top, floor = 1.3 * np.abs(y).max(), fit_oscillation(t, y).rms ** 2
+    top = 1.3 * np.abs(y).max()
+    floor = fit_oscillation(t, y).rms ** 2
     figure, (left, right) = panels(
         dict(xlabel="time t", ylabel="y", xlim=(t.min(), t.max()), ylim=(-top, top)),
         dict(xlabel="step", ylabel="loss E", yscale="log", xticks=range(0, STEPS + 1, 5))
@@ -137,10 +139,8 @@ def honest_error_bars(slopes: Floats, t: Floats, omega: float, noise: float) -> 
     fresh = noise * np.random.default_rng(0).normal(size=(len(t), RECORDS))
     sensitivity = np.linalg.pinv(slopes)
     gap = 2 * np.pi / np.ptp(t)
-    nearby, shown = (
-        omega + gap * np.r_[-7:-1, 2:8],
-        omega + gap * np.arange(-9.0, 60),
-    )
+    nearby = omega + gap * np.r_[-7:-1, 2:8]
+    shown = omega + gap * np.arange(-9.0, 60)
     waves = np.exp(1j * np.outer(np.r_[nearby, shown], t))
     edges = np.linspace(-16, 16, 65)
     figure, (left, right) = panels(
@@ -200,8 +200,10 @@ def large_swing() -> LiveFigure:
         measured.set_data(t, 100 * y / degrees)
         fitted.set_data(t, 100 * (y - fit.residuals) / degrees)
         misses.set_data(t, fit.residuals / fit.rms)
-        omega, correlation = fit.parameters[2], neighbour_correlation(fit.residuals)
-        period, error = 2 * np.pi / omega, 2 * np.pi / omega**2 * fit.standard_errors[2]
+        omega = fit.parameters[2]
+        correlation = neighbour_correlation(fit.residuals)
+        period = 2 * np.pi / omega
+        error = 2 * np.pi / omega**2 * fit.standard_errors[2]
         state = (
             f"Period {plus_minus(period, error)} s, RMS residual {fit.rms:.2f}°, "
             f"neighbour correlation {correlation:z.2f}"

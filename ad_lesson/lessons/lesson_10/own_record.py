@@ -66,7 +66,8 @@ def record_fit(record: Record) -> LiveFigure:
         return record_columns(record)
     check_clock(record)
     labels = record.label(record.time), record.label(record.signal)
-    unit, rival = record.unit(record.time), _slower_column(record) or record.rival
+    unit = record.unit(record.time)
+    rival = _slower_column(record) or record.rival
     return _fit_figure(record.t, record.y, record.fit, *labels, unit, rival)
 
 
@@ -74,7 +75,8 @@ def _slower_column(record: Record) -> Rival:
     """One that swings once while the signal, perhaps a magnitude or a height, repeats twice."""
     if record.fit is None:
         return None
-    t, period = record.swing()[0], 2 * record.fit.period
+    t = record.swing()[0]
+    period = 2 * record.fit.period
     t = t[t < t[0] + 4 * period]  # too few swings for a drifting period to fall out of step
     phases = 2 * np.pi * (t - t[0]) / period
     waves = np.transpose([np.cos(phases), np.sin(phases), np.ones(len(t))])
@@ -90,7 +92,8 @@ def _slower_column(record: Record) -> Rival:
 def fit_and_residuals(t: ArrayLike, y: ArrayLike, fit: OscillationFit) -> LiveFigure:
     """A still picture of any record beside what its fit leaves over."""
     time, signal = str(getattr(t, "name", None) or "t"), str(getattr(y, "name", None) or "y")
-    clock, values = as_clock(t), np.asarray(y, float)
+    clock = as_clock(t)
+    values = np.asarray(y, float)
     if not clock.shape == values.shape == fit.used.shape:
         raise ValueError("Pass the same t and y that were given to fit_oscillation.")
     return _fit_figure(clock, values, fit, time, signal, "s" if clock.dtype.kind in "mM" else "")
@@ -99,10 +102,12 @@ def fit_and_residuals(t: ArrayLike, y: ArrayLike, fit: OscillationFit) -> LiveFi
 def _fit_figure(
     t: Any, y: Floats, fit: OscillationFit, time: str, signal: str, unit: str, rival: Rival = None
 ) -> LiveFigure:
-    curve, removed = y - fit.residuals, sum(fit.removed.values(), np.zeros(len(y)))
+    curve = y - fit.residuals
+    removed = sum(fit.removed.values(), np.zeros(len(y)))
     rest = fit.residuals - removed
     if t.dtype.kind in "mM":
-        t, time = elapsed(t, t.min()), f"{time}: seconds from the first sample"
+        t = elapsed(t, t.min())
+        time = f"{time}: seconds from the first sample"
     figure, (left, right) = panels({}, {}, height=3.6)
     rows = np.flatnonzero(fit.used)[np.argsort(t[fit.used], kind="stable")]
     left.plot(t[rows], y[rows], ".", color=DATA, ms=3, label="data")
@@ -115,7 +120,8 @@ def _fit_figure(
     if fit.removed:
         left.plot(t[rows], fit.offset + removed[rows], color=OTHER, lw=1, label="removed", zorder=1)
     right.plot(t[rows], rest[rows], ".", color=WRONG, ms=3, label="residuals")
-    for axes, name in (left, signal), (right, "data − fit" + " − removed" * bool(fit.removed)):
+    difference = "data − fit − removed" if fit.removed else "data − fit"
+    for axes, name in (left, signal), (right, difference):
         axes.set_xlabel(time, parse_math=False)
         axes.set_ylabel(name, parse_math=False)
     add_legend(figure)

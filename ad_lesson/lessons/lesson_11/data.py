@@ -33,6 +33,7 @@ def _matplotlib_sample(name: str) -> str:
 def camera_shake(size: int = 15) -> Floats:
     """A simulated shake: the share of the exposure that the camera spent at each offset."""
     s = np.linspace(0, 1, 400)
-    across, down = 0.12 + 0.76 * s**1.3, 0.5 + 0.33 * np.sin(7 * s) * (1 - 0.3 * s)
+    across = 0.12 + 0.76 * s**1.3
+    down = 0.5 + 0.33 * np.sin(7 * s) * (1 - 0.3 * s)
     counts = np.histogram2d(down, across, bins=size, range=[(0, 1), (0, 1)])[0]
     return counts / counts.sum()

@@ -18,7 +18,7 @@ from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, TRUTH, VALUE, add_legend, listed, moving_line, panels
 from ...weights import fit_weights
 
-MOST_BARS = 12
+MOST_BARS = 12  # more would make their labels overlap
 
 
 def grey_mixer(photo: Image.Image) -> LiveFigure:
@@ -89,7 +89,8 @@ def shake_recovery(patches: Floats, blurred: Floats, kernel: Floats) -> LiveFigu
 
 def index_tracking(returns: pd.DataFrame, index: str) -> LiveFigure:
     """`returns` has a row per month, and a column for each share and for the `index`."""
-    shares, target = returns.drop(columns=index), returns[index].to_numpy()
+    shares = returns.drop(columns=index)
+    target = returns[index].to_numpy()
     X, years = shares.to_numpy(), returns.index.year.to_numpy()
     when = years + returns.index.month.to_numpy() / 12
     figure, (chart, bars) = panels(

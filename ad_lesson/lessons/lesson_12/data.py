@@ -10,7 +10,7 @@ from .pictures import Picture, grey_picture
 
 # The training digits are much alike in these ways. Each is a share of the frame.
 SPREAD = 0.15  # the standard deviation of the ink, from left to right
-INK_SHARE = 0.27
+INK_SHARE = 0.27  # how much of the frame is ink
 
 MOST_WIDENING = 1.3  # or a 1 would become a blot
 FINE = 8  # each of the 8 × 8 pixels is worked out on a grid of this many points a side
@@ -38,7 +38,8 @@ def distance_to_ink(digit: Mask, height: float) -> Floats:
     """From each point of a frame of side 1, in which the digit stands at this height."""
     rows, columns = np.nonzero(digit)
     scale = height / (np.ptp(rows) + 1)
-    down, across = scale * (rows - (rows.min() + rows.max()) / 2), scale * columns
+    down = scale * (rows - (rows.min() + rows.max()) / 2)
+    across = scale * columns
     across -= np.polyval(np.polyfit(down, across, 1), down)  # takes away the slant, and centres
     across /= max(across.std() / SPREAD, 1 / MOST_WIDENING)
     counts, *_ = np.histogram2d(down, across, bins=8 * FINE, range=[(-0.5, 0.5)] * 2)

@@ -22,13 +22,16 @@ BARS = dict(xlabel="digit", ylabel="probability", xticks=range(10), ylim=(0, 1))
 
 def misread_digits(read: Reader, pixels: Floats, digits: Labels) -> LiveFigure:
     """A still picture of the mistakes, the most confident first."""
-    answers, confidence = read(pixels).argmax(axis=1), read(pixels).max(axis=1)
+    chances = read(pixels)
+    answers = chances.argmax(axis=1)
+    confidence = chances.max(axis=1)
     wrong = np.flatnonzero(answers != digits)
     shown = wrong[np.argsort(-confidence[wrong])][:20]
     figure, (axes,) = panels(dict(xlim=(0, 100), ylim=(28, 0), aspect="equal"), height=2.9)
     axes.set_axis_off()
     for place, row in enumerate(shown):
-        left, top = 10 * (place % 10) + 1, 14 * (place // 10) + 5
+        left = 10 * (place % 10) + 1
+        top = 14 * (place // 10) + 5
         axes.imshow(pixels[row].reshape(8, 8), extent=(left, left + 8, top + 8, top), **INK)
         title = f"{digits[row]} read as {answers[row]}\n{confidence[row]:.0%} sure"
         axes.text(left + 4, top - 0.5, title, ha="center", va="bottom", fontsize=8.5)
@@ -84,11 +87,13 @@ def read_pictures(
     images = [grey_picture(one) for one in pictures]
     pixels = np.array([prepare(image) for image in images])
     chances = read(pixels)
-    answers, confidence = chances.argmax(axis=1), chances.max(axis=1)
+    answers = chances.argmax(axis=1)
+    confidence = chances.max(axis=1)
     figure, (axes,) = panels(dict(xlim=(0, 100), ylim=(24, 0), aspect="equal"), height=2.6)
     axes.set_axis_off()
     for n, image in enumerate(images[:10]):
-        left, right = 10 * n + 0.5, 10 * n + 9.5
+        left = 10 * n + 0.5
+        right = 10 * n + 9.5
         square = ImageOps.pad(image, (128, 128), color=255)
         axes.imshow(square, extent=(left, right, 9, 0), cmap="gray", vmin=0, vmax=255)
         axes.imshow(pixels[n].reshape(8, 8), extent=(left, right, 19, 10), **INK)

@@ -17,7 +17,8 @@ SMALLEST = 16  # pixels of height
 WIDEST = 2  # as a multiple of the height
 MOST_CROSSINGS = 2.5  # of strokes by a level line, on average: a 0 has two, and a page has many
 GAP = 0.2  # strokes that are nearer than this share of the digit's size belong to it
-SPECK, TALL = 0.4, 0.7  # shares of its height: a speck is less, and only one stroke is more
+SPECK = 0.4  # of its height: a shorter mark beside it is only a speck
+TALL = 0.7  # of its height: only one stroke of a digit is taller
 
 NO_DIGIT = "shows no digit that can be read. Write one with a dark pen, and take it from close by."
 SEVERAL = "seems to show several digits, or other marks or shadows. Crop it to one upright digit."
@@ -52,7 +53,8 @@ def is_light_on_dark(grey: Floats) -> bool:
         # The middle of a stroke is curved and level. The edge of a shadow or a sheet slopes.
         strength = np.maximum(np.abs(curvature) - 2 * slope, 0)
         balance += pixel_area * np.sum(np.sign(curvature) * strength**3)
-        grey, pixel_area = ndimage.gaussian_filter(grey, 1)[::2, ::2], 4 * pixel_area
+        grey = ndimage.gaussian_filter(grey, 1)[::2, ::2]
+        pixel_area = 4 * pixel_area
     return balance < 0
 
 

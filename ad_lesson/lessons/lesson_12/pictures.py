@@ -12,8 +12,9 @@ from ...tables.question import Question
 
 Picture = str | os.PathLike[str] | Image.Image
 
-MOST_MEGAPIXELS = 65
-LEAST_SIDE, MOST_SIDE = 128, 640  # pictures are scaled until their longer side is within these
+MOST_MEGAPIXELS = 65  # more than a phone saves
+LEAST_SIDE = 128  # pixels: a smaller picture is enlarged, to give its strokes some width
+MOST_SIDE = 640  # pixels: a larger one is shrunk, to save time
 
 
 def grey_picture(picture: Picture) -> Image.Image:

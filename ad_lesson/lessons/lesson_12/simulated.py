@@ -21,7 +21,8 @@ STROKES = [
 
 def simulated_digits(count: int = 100, seed: int = 0) -> tuple[list[Image.Image], np.ndarray]:
     """Simulated photographs of the digits 0 to 9 in turn, in thin pen, and those digits."""
-    rng, digits = np.random.default_rng(seed), np.arange(count) % 10
+    rng = np.random.default_rng(seed)
+    digits = np.arange(count) % 10
     return [simulated_photo(digit, rng) for digit in digits.tolist()], digits
 
 

@@ -24,7 +24,9 @@ from ...figures.style import DATA, TRUTH, VALUE, WEIGHTS, add_legend, moving_lin
 Labels = NDArray[np.integer]
 Network = dict[str, Floats]
 
-REACH, STEPS, EPOCHS = 2.4, 200, 4
+REACH = 2.4  # from the origin to the edge of the plane
+STEPS = 200  # in a replay
+EPOCHS = 4  # few, so that a slider can train afresh
 RUNAWAY = 1000  # a loss from which a run does not come back; guessing scores under 3
 TICKS = np.linspace(-REACH, REACH, 61)
 GRID = np.stack(np.meshgrid(TICKS, TICKS), axis=-1).reshape(-1, 2)

@@ -43,7 +43,8 @@ def slopes_after(direct: int = 1, through_angle: int = 1) -> Callable[..., State
 
 
 def angles_after(steps: Floats, angle: float) -> list[float]:
-    angles, speed = [angle], 0.0
+    angles = [angle]
+    speed = 0.0
     for h in steps:
         angle, speed = angle + h * speed, speed - h * 10 * np.sin(angle)
         angles.append(angle)

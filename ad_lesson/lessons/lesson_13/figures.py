@@ -33,7 +33,9 @@ def two_integrators(
     pendulum: Callable[[float, float], Acceleration],
 ) -> LiveFigure:
     """Two stepping rules on a pendulum without friction, beside `fine` with very small steps."""
-    seconds, start, most_steps = 4.8, np.radians(30), 3072
+    seconds = 4.8
+    start = np.radians(30)
+    most_steps = 3072
 
     @cache
     def run(step: Step, count: int) -> Floats:
@@ -59,7 +61,8 @@ def two_integrators(
 
     def update(h: float) -> str:
         stride = 2 ** round(np.log2(h * most_steps / seconds))  # lands on the times of `exact`
-        count, errors = most_steps // stride, []
+        count = most_steps // stride
+        errors = []
         for step, curve, orbit in zip((rough, fine), curves, loops):
             times, angles, speeds = run(step, count)
             curve.set_data(times, within(angles, 120))
@@ -177,7 +180,8 @@ def swing_up(
 ) -> LiveFigure:
     """`plans` holds the pushes, one for each 0.1 s, for evenly spaced targets in degrees."""
     targets = sorted(plans)
-    steps, strongest = len(plans[targets[0]]), 1.1 * np.abs([*plans.values()]).max()
+    steps = len(plans[targets[0]])
+    strongest = 1.1 * np.abs([*plans.values()]).max()
     times = np.arange(steps + 1) / 10
     figure, (scene, chart, motor) = panels(
         dict(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect="equal"),

@@ -16,7 +16,8 @@ ROUGHEST = 0.1  # the largest error, as a share of L. A magnitude, with half the
 
 def simulation_and_sine(swing: Swing, fit: CurveFit) -> LiveFigure:
     """Free the sensor's scale in `fit`, whose first parameter is the length. Draw the result."""
-    fit, sine = with_free_scale(swing, fit), best_damped_sine(swing)
+    fit = with_free_scale(swing, fit)
+    sine = best_damped_sine(swing)
     unit, quantity = ("°/s", "turning speed") if swing.is_speed else ("°", "angle")
     figure, (left, right) = panels(
         dict(xlabel="time (s)", ylabel=f"{quantity} ({unit})"),
@@ -54,8 +55,10 @@ def with_free_scale(swing: Swing, fit: CurveFit) -> CurveFit:
 
 
 def _verdict(swing: Swing, fit: CurveFit, sine: CurveFit, misses: str) -> str:
-    (length, *_, log_scale), (error, *_, scale_error) = fit.parameters, fit.standard_errors
-    correlation, residuals = neighbour_correlation(fit.residuals), "look like independent noise"
+    length, *_, log_scale = fit.parameters
+    error, *_, scale_error = fit.standard_errors
+    correlation = neighbour_correlation(fit.residuals)
+    residuals = "look like independent noise"
     if correlation > correlation_limit(len(swing.t)):
         # A distortion, as from a camera at a slant, moves L by about the share that it leaves over.
         error = np.hypot(error, length * np.sqrt(correlation) * fit.rms / np.std(swing.y))
@@ -81,7 +84,8 @@ def _verdict(swing: Swing, fit: CurveFit, sine: CurveFit, misses: str) -> str:
 
 def best_damped_sine(swing: Swing) -> CurveFit:
     """Started from the peak of the spectrum, as in lesson 10."""
-    t, y = swing.t, swing.y
+    t = swing.t
+    y = swing.y
 
     def wave(p: Floats, t: Floats) -> Floats:
         cosine, sine, a, omega, offset = p

@@ -40,7 +40,8 @@ def fit_shots(
     distances: Floats, counts: Floats, tries: int, squares: bool = False
 ) -> tuple[Floats, Floats]:
     """(a, b) and the Hessian of the surprise, by hand. `squares` fits the shares by squares."""
-    rows, p = np.column_stack([np.ones(len(distances)), distances]), np.zeros(2)
+    rows = np.column_stack([np.ones(len(distances)), distances])
+    p = np.zeros(2)
     for _ in range(30):
         chance = 1 / (1 + np.exp(rows @ p))
         spread = chance * (1 - chance)

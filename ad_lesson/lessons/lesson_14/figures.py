@@ -17,8 +17,10 @@ from ...figures.style import DATA, METHODS, SLOPE, TRUTH, VALUE, add_legend, mov
 
 Span = tuple[float, float]
 
-RACE_STEPS, DAMPED_STEPS = 200, 20
-VALLEY_VIEW, HILLS_VIEW = (-1.0, 3.5), (-7.0, 7.0)  # for both parameters
+RACE_STEPS = 200  # enough for descent to arrive, at a good rate
+DAMPED_STEPS = 20  # Newton's method needs far fewer
+VALLEY_VIEW = (-1.0, 3.5)  # for both parameters
+HILLS_VIEW = (-7.0, 7.0)  # likewise
 NEAR = 0.01  # a run has arrived at this distance from the bottom, or at this size of the gradient
 RADIUS_95 = np.sqrt(-2 * np.log(0.05))  # in standard errors: holds 95% of a two-dimensional bell
 

@@ -63,7 +63,8 @@ def unrolled_gradient(update: Function, score: Function, start: Floats, p: Float
 def bearings(towers: Floats, distances: Floats, spot: Floats) -> tuple[Floats, Floats, Floats]:
     """The directions from the towers, the misses, and the Hessian of half their squares."""
     ranges = np.linalg.norm(spot - towers, axis=1)
-    directions, shares = (spot - towers) / ranges[:, None], distances / ranges
+    directions = (spot - towers) / ranges[:, None]
+    shares = distances / ranges
     H = directions.T * shares @ directions + np.sum(1 - shares) * np.eye(2)
     return directions, ranges - distances, H
 

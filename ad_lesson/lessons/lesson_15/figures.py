@@ -83,7 +83,8 @@ def penalty_slope(error_at: Function, slope_at: Function) -> LiveFigure:
     add_legend(figure)
 
     def update(p: float) -> str:
-        error, slope = error_at(p), slope_at(p)
+        error = error_at(p)
+        slope = slope_at(p)
         tangent.set_data(*tangent_line(axes, p, error, slope))
         dot.set_data([p], [error])
         return (
@@ -124,7 +125,8 @@ def moving_weights(weights_and_rates: Function) -> LiveFigure:
 
     def update(target: float) -> str:
         x, rates, g = solved(target)
-        unused, margins = x < ZERO, g - g.min()
+        unused = x < ZERO
+        margins = g - g.min()
         is_kink = np.any(unused & (margins < ZERO))
         shared.set_data([-0.5, 2.5], [g.min(), g.min()])
         for j in range(3):

@@ -17,11 +17,14 @@ class Tensor:
     def __init__(
         self, value: ArrayLike, links: Sequence[tuple["Tensor", ArrayFunction]] = ()
     ) -> None:
-        self.value, self.links, self.ticket = np.asarray(value, float), links, next(TICKETS)
+        self.value = np.asarray(value, float)
+        self.links = links
+        self.ticket = next(TICKETS)
 
 
 def tape_of(output: Tensor) -> list[Tensor]:
-    found, waiting = {output}, [output]
+    found = {output}
+    waiting = [output]
     while waiting:
         parents = {parent for parent, _ in waiting.pop().links} - found
         found |= parents

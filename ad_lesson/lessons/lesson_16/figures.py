@@ -42,7 +42,8 @@ def broadcast_and_back() -> LiveFigure:
     def update(case: int) -> str:
         shape = SHAPES[case - 1]
         owners = np.arange(np.prod(shape, dtype=int)).reshape(shape)
-        copies, adjoint = np.broadcast_to(owners, G.shape), unbroadcast(G, shape)
+        copies = np.broadcast_to(owners, G.shape)
+        adjoint = unbroadcast(G, shape)
         shown = (10 * owners + 10, owners), (10 * copies + 10, copies), (G, copies)
         for show, (numbers, colours) in zip(tables, [*shown, (adjoint, owners)]):
             show(numbers, colours)

@@ -10,7 +10,8 @@ from ...exercises.exercise import Function, NotAsAsked
 from ...exercises.probes import Named
 from .engine import ArrayFunction
 
-X, Y = [1.0, 2.0], [3.0, 4.0]
+X = [1.0, 2.0]
+Y = [3.0, 4.0]
 
 
 def is_blank(stage: Function) -> bool:
@@ -42,7 +43,8 @@ class Graph:
     """Builds a calculation from the learner's tensors, before they have any operation."""
 
     def __init__(self, stage: Function) -> None:
-        self.stage, self.calls = stage, 0
+        self.stage = stage
+        self.calls = 0
         self.edges: list[tuple[Any, Any]] = []  # a parent, and its child
         self.x, self.y = (new_tensor(stage, np.array(value)) for value in (X, Y))
 

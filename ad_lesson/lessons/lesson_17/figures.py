@@ -12,7 +12,8 @@ from ...figures.style import DATA, SLOPE, VALUE, add_legend, moving_line, panels
 def many_pendulums(lengths: Floats, t: Floats, angles: ArrayLike, slopes: ArrayLike) -> LiveFigure:
     """`angles`, and their `slopes` with respect to the length, have a row for each length."""
     angles, slopes = np.asarray(angles), np.asarray(slopes)
-    middle, reach = len(lengths) // 2, 1.1 * lengths.max()
+    middle = len(lengths) // 2
+    reach = 1.1 * lengths.max()
     widest = 1.4 * np.degrees(np.abs(angles).max())  # with room for the tangent
     figure, (scene, chart) = panels(
         dict(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal"),
@@ -30,7 +31,8 @@ def many_pendulums(lengths: Floats, t: Floats, angles: ArrayLike, slopes: ArrayL
     add_legend(figure)
 
     def update(step: int) -> str:
-        across, up = lengths * np.sin(angles[:, step]), -lengths * np.cos(angles[:, step])
+        across = lengths * np.sin(angles[:, step])
+        up = -lengths * np.cos(angles[:, step])
         degrees, slope = np.degrees(angles[:, step]), np.degrees(slopes[middle, step])
         bobs.set_data(across, up)
         rod.set_data([0, across[middle]], [0, up[middle]])
