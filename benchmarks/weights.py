@@ -141,7 +141,8 @@ def run(quick: bool) -> None:
     headings = "fit_weights", "Quickest general solver", "nnls", "minimize_on_simplex"
     table("Least squares on the simplex", "Columns of X", *headings)
     for name, kind in ("Independent", "well"), ("Correlated", "ill"), ("More than rows", "wide"):
-        for n in (100,) if quick else (100, 1000):
+        sizes = [40, 100, 1000] if kind == "wide" else [100, 1000]
+        for n in sizes[:-1] if quick else sizes:
             compare(name, kind, n, quick)
 
     table("Many targets at once", "Problem", "fit_weights", "A loop over nnls")

@@ -1,7 +1,7 @@
 """Keep a pass through the whole course inside Binder's 2 GB. postBuild installs this file.
 
-Each lesson that has been run keeps a kernel of 130 to 240 MB, even after its tab is closed, and
-Binder ends the session, with all its files, when they no longer fit.
+Each lesson that has been run keeps its kernel, even after its tab is closed, and Binder ends the
+session, with all its files, when they no longer fit. docs/benchmarks.md has their sizes.
 """
 
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager

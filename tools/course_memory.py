@@ -14,6 +14,7 @@ import psutil
 from .browser import run_all, start_lab
 from .lessons import LESSONS
 
+LARGEST = ["10", "11", "12", "13", "16", "17"]  # run last, so that they are all alive together
 IS_READY = """name => {
     const panel = jupyterapp.shell.currentWidget;
     return panel.title.label === name && panel.sessionContext.session?.kernel?.status === 'idle';
@@ -26,7 +27,7 @@ def megabytes(server: psutil.Process) -> float:
 
 with tempfile.TemporaryDirectory() as scratch, start_lab(Path(scratch)) as lab:
     with lab.open(None) as page:
-        for lesson in LESSONS.values():
+        for lesson in sorted(LESSONS.values(), key=lambda lesson: lesson.stem[:2] in LARGEST):
             command = "path => void jupyterapp.commands.execute('docmanager:open', {path})"
             page.evaluate(command, lesson.name)
             page.wait_for_function(IS_READY, arg=lesson.name, timeout=90_000)
