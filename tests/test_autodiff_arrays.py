@@ -104,7 +104,7 @@ ONLY_IN_NUMPY = """
     np.tril(x[0], k=-1); np.triu(x[1], 2); np.diag(x, -1); np.diag(x.T, k=2); np.diag(x[0], 2)
     np.rot90(AA, 3, (2, 0)); np.rot90(x, k=-1); np.flip(AA); np.flip(AA, axis=(0, -1))
     np.roll(x, np.uint8(5), axis=-1); np.roll(AA, shift=[1, 2], axis=1); np.pad(x, (0, 3))
-    np.pad(AA, [[1], [0], [2]]); np.diag(x) * np.diag(x)[::-1] + x[0, :3]
+    np.pad(AA, [[1], [0], [2]]); np.diag(x, np.uint8(1)); np.diag(x) * np.diag(x)[::-1] + x[0, :3]
 """
 
 

@@ -264,3 +264,32 @@ def test_an_exact_mix_of_few_columns_gets_exact_zeros(shape, in_use):
     result = fit_weights(X, X[:, :in_use].mean(axis=1))
     assert result.success
     assert np.flatnonzero(result.x).tolist() == list(range(in_use))
+
+
+def assert_as_good_as_nnls(X, y):
+    result = fit_weights(X, y)
+    ours, best = (np.linalg.norm(X @ x - y) for x in (result.x, best_by_nnls(X, y)))
+    assert result.success
+    assert ours <= best * (1 + 1e-7) + 1e-11 * np.linalg.norm(y)
+
+
+@pytest.mark.parametrize("first_row", [1, 1e3, 1e5])
+def test_columns_that_repeat_or_that_others_can_make(first_row):
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        for X in np.eye(10)[:, rng.integers(10, size=40)], 1.0 * (rng.random((15, 300)) < 0.05):
+            X[0] *= first_row
+            assert_as_good_as_nnls(X, X @ rng.dirichlet(np.ones(X.shape[1])))
+
+
+def test_a_large_table_of_repeated_steps():
+    X = 1.0 * (np.linspace(0, 1, 200)[:, None] > np.linspace(0, 1, 500))
+    assert_as_good_as_nnls(X, 1.01 * X @ np.random.default_rng(5).dirichlet(np.ones(500)))
+
+
+def test_huge_columns_in_use_do_not_hide_the_slopes_of_the_others():
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        X = 1.0 * (rng.random((40, 120)) < 0.2)
+        X[:, :3] *= 3e8
+        assert_as_good_as_nnls(X, X @ rng.dirichlet(np.ones(120)) + 0.3 * rng.normal(size=40))

@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import EPSILON, Floats
+from ..checks import Floats
 from .success import ROUNDING, TOLERANCE
 
 Indices = NDArray[np.intp]
@@ -23,6 +23,7 @@ EXACT = 1e-12  # a fit that misses no row by more than this part is exact
 QUICK_ERROR = 1e-8  # a quick answer stands if its shares are estimated to be this accurate
 BOLD_ROUNDS = 8  # these drop all negative weights at once, which is quick but may go in circles
 ROUNDS_PER_WEIGHT = 5  # only rounding can make the method need more
+LEAST_NEW_PART = 1e-14  # of a column, beyond what others can make: less is a rounding error
 RIDGE = 2e-15  # keeps duplicated columns solvable
 
 
@@ -44,9 +45,14 @@ class NormalEquations:
         return shares / np.where(totals > 0, totals, 1)  # huge shares can round their total away
 
     def slopes(self, shares: Floats, targets: Floats) -> Floats:
-        """For each unit of a column's length. One that may be a rounding error counts as 0."""
+        """Towards each column, for each unit of length. One that may be a rounding error is 0.
+
+        They start from the shortest column in use, because its gradient has the least error.
+        """
         gradient = (shares @ self.columns - targets) @ self.columns.T
-        slopes = (gradient - np.vecdot(shares, gradient)[:, None]) / self.lengths
+        start = np.where(shares > 0, self.lengths, np.inf).argmin(axis=1, keepdims=True)
+        rises = gradient - gradient[np.arange(len(shares))[:, None], start]
+        slopes = rises / np.maximum(self.lengths, self.lengths[start])
         return slopes * (np.abs(slopes) > NEGLIGIBLE * (shares @ self.lengths)[:, None])
 
     def is_accurate(self, shares: Floats, targets: Floats) -> Mask:
@@ -146,21 +152,30 @@ class QR:
 
     def solve(self, chosen: Mask, near: Floats, targets: Floats) -> Floats:
         """The largest share is 1 less the others, which removes the sum constraint."""
-        largest = np.where(chosen, near, -1).argmax()
-        others = chosen[0].copy()
+        largest, *others = sorted(np.flatnonzero(chosen), key=lambda j: -near[0, j])
         self.origin = self.columns[largest]
-        others[largest] = False
-        edges = self.columns[others] - self.origin
-        lengths = _lengths(edges)
-        q, r = np.linalg.qr(np.vstack([edges.T / lengths, EPSILON * np.eye(len(edges))]))
-        self.basis = q[: len(self.order)]
-        shares = np.zeros(len(others))
+        others, r = self._factorise(np.array(others, dtype=np.intp))
+        shares = np.zeros(len(self.columns))
         shares[others] = np.linalg.solve(r, (targets[0, self.order] - self.origin) @ self.basis)
-        shares[others] /= lengths
         shares[largest] = 1 - shares.sum()
         parts = np.abs(shares) * np.linalg.norm(self.columns, axis=1)
         shares[(np.abs(shares) < ROUNDING) & (parts <= ROUNDING * parts.sum())] = 0
         return shares[None]
+
+    def _factorise(self, others: Indices) -> tuple[Indices, Floats]:
+        """Find a basis for the edges from the origin to these columns. Returns those used, and R.
+
+        A column that earlier ones can make, such as a copy, adds only a direction of rounding
+        errors. It is left out.
+        """
+        while True:
+            edges = self.columns[others] - self.origin
+            lengths = _lengths(edges)
+            self.basis, r = np.linalg.qr(edges.T / lengths)
+            is_new = np.abs(r.diagonal()) > LEAST_NEW_PART
+            if np.count_nonzero(is_new) == len(others):
+                return others, r * lengths
+            others = others[: len(is_new)][is_new]
 
     def slopes(self, shares: Floats, targets: Floats) -> Floats:
         """At the last solution, the slope towards each column.
@@ -172,7 +187,7 @@ class QR:
         outside = edges - edges @ self.basis @ self.basis.T
         outside -= outside @ self.basis @ self.basis.T  # the second pass removes the first's errors
         lengths = np.linalg.norm(outside, axis=1)
-        is_new = lengths > ROUNDING * np.linalg.norm(edges, axis=1)
+        is_new = lengths > LEAST_NEW_PART * np.linalg.norm(edges, axis=1)
         return -outside[-1:] @ outside[:-1].T / np.where(is_new, lengths, np.inf)[:-1] * is_new[-1]
 
 
@@ -184,6 +199,7 @@ def best_shares(
     chosen = guess > 0
     bold_rounds = min(bold_rounds, solver.rank // 4)  # among few weights, they save nothing
     rounds = np.zeros(len(targets), dtype=np.intp)
+    stalls = np.zeros(len(targets), dtype=np.intp)
     left = np.arange(len(targets))
     for done in range(bold_rounds + ROUNDS_PER_WEIGHT * solver.rank):
         old = shares[left]
@@ -191,19 +207,22 @@ def best_shares(
         shares[left] = new
         rounds[left] = done + 1
         slopes = np.where(new > 0, 0, solver.slopes(new, targets[left]))
-        is_stuck = (done > bold_rounds) & np.all((new > 0) == (old > 0), axis=1)  # by rounding
-        goes_on = (slopes < 0).any(axis=1) & ~is_stuck
+        # Weights that enter together may push each other out. One alone fails only by rounding.
+        is_same = (done > bold_rounds) & np.all((new > 0) == (old > 0), axis=1)
+        stalls[left] = np.where(is_same, stalls[left] + 1, 0)
+        goes_on = (slopes < 0).any(axis=1) & (stalls[left] < 2)
         if not goes_on.any():
             break
         left = left[goes_on]
-        chosen = _widened(new[goes_on] > 0, slopes[goes_on], solver.rank)
+        chosen = _widened(new[goes_on] > 0, slopes[goes_on], solver.rank, stalls[left] > 0)
     return shares, rounds
 
 
-def _widened(in_use: Mask, slopes: Floats, rank: int) -> Mask:
+def _widened(in_use: Mask, slopes: Floats, rank: int, only_one: Mask) -> Mask:
     """The weights in use, and the unused ones with the steepest slopes downhill."""
     # More weights than the rank would make the system singular, and nearly as many, unstable.
     room = (rank - in_use.sum(axis=1, keepdims=True)) // 2 + 1
+    room[only_one] = 1
     places = slopes.argsort(axis=1).argsort(axis=1)
     return in_use | (slopes < 0) & (places < room)
 

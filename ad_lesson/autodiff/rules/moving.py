@@ -62,7 +62,7 @@ def _back_from_diag(g: Value, shape: Shape, k: int = 0) -> Value:
     if len(shape) == 1:
         return np.diagonal(g, k)
     places = np.arange(len(g))
-    return Pieces(shape, (places + max(-k, 0), places + max(k, 0)), g)
+    return Pieces(shape, (places + max(-int(k), 0), places + max(int(k), 0)), g)
 
 
 def _back_from_margins(g: Value, shape: Shape, pad_width: Value, mode: str) -> Value:
