@@ -48,16 +48,16 @@ def widgets_in(file):
 
 
 def caption_after(page, presses):
-    """Move the slider, and read the caption once the page holds its picture for saving."""
+    """Move the slider, and read the caption once there is a new picture to save."""
+    page.evaluate(f"{NOTEBOOK}.context.save()")
     caption = page.locator(FIGURE).locator(CAPTION)
     before = caption.inner_text()
     for _ in range(presses):
         page.locator(".noUi-handle").first.press("ArrowRight")
     expect(caption).not_to_have_text(before)
-    page.wait_for_timeout(500)  # for any later move
-    words = caption.inner_text().splitlines()[0]
-    page.wait_for_function(f"words => {NOTEBOOK}.model.toString().includes(words)", arg=words)
-    return words
+    page.wait_for_function(f"{NOTEBOOK}.model.dirty")
+    page.wait_for_timeout(1000)  # for any later move
+    return caption.inner_text().splitlines()[0]
 
 
 def test_a_saved_lesson_reopens_with_its_pictures(home):
@@ -71,7 +71,6 @@ def test_a_saved_lesson_reopens_with_its_pictures(home):
         expect(page.locator(FIGURE)).to_have_count(1)
 
         # Exporting saves first only if something has changed, and a move must count as a change.
-        page.evaluate(f"{NOTEBOOK}.context.save()")
         exported = caption_after(page, presses=1)
         page.get_by_role("menuitem", name="File", exact=True).click()
         page.locator(".lm-Menu-item", has_text="Save and Export Notebook").click()

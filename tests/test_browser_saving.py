@@ -30,6 +30,7 @@ def add_cell(page, source):
 
 def edit_and_save(page, file, words):
     """Wait for the disk, and return the step and the picture of the replay that it holds."""
+    page.wait_for_timeout(500)  # JupyterLab ignores Ctrl+S until it has finished the last save
     add_cell(page, f"# {words}")
     page.keyboard.press("Control+s")
     deadline = time.monotonic() + 30  # a save that waited for the replay or the cell would pass it
@@ -63,9 +64,15 @@ def test_a_save_during_a_replay_a_busy_cell_and_after_a_restart_outlives_the_ser
         assert not caption.inner_text().startswith("Step 200:")  # it did not wait for the end
         expect(caption).to_have_text(re.compile(r"^Step [2-9]\d:"))
         play.click()  # it is now the pause button
-        page.wait_for_timeout(1000)
-        step = int(figure.locator(".widget-readout").last.inner_text())
-        page.wait_for_function(f"{NOTEBOOK}.model.toString().includes('step = {step}\"')")
+
+        # A pasted cell keeps its sliders, but JupyterLab sends it no more outputs.
+        figure.locator("img").last.click()
+        for command in "enter-command-mode", "cut-cell", "paste-cell-above":
+            page.evaluate(f"jupyterapp.commands.execute('notebook:{command}').then(() => 0)")
+        figure.locator(".noUi-handle").last.press("Home")
+        expect(caption).to_have_text(re.compile("^Step 0:"))
+        step = 0
+        assert any(edit_and_save(page, file, f"try {n}")[0] == step for n in range(10))
 
         page.evaluate(f"void {NOTEBOOK}.sessionContext.session.kernel.requestExecute({BUSY})")
         page.wait_for_function(f"{NOTEBOOK}.sessionContext.session.kernel.status === 'busy'")

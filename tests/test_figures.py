@@ -1,6 +1,7 @@
 import asyncio
 import base64
 import io
+import json
 import threading
 import warnings
 from xml.etree import ElementTree
@@ -15,7 +16,7 @@ from PIL import Image
 from ad_lesson import figures, tuples
 from ad_lesson.figures import fonts, layers, outputs
 from ad_lesson.figures.style import VALUE, add_legend, moving_line, panels
-from ad_lesson.launcher.saving import IS_LOADED
+from ad_lesson.launcher.saving import PICTURES
 
 from .lessons.helpers import assert_in_view, moved, numbers_in
 
@@ -109,13 +110,13 @@ def pixels(png):
 
 
 @pytest.fixture
-def sent(monkeypatch):
+def sent(monkeypatch, tmp_path):
     """The data and metadata of each output that a figure sends to the notebook."""
     messages = []
     monkeypatch.setattr(
         outputs, "display", lambda data, metadata, **options: messages.append((data, metadata))
     )
-    monkeypatch.setenv(IS_LOADED, "1")
+    monkeypatch.setenv(PICTURES, str(tmp_path))
     return messages
 
 
@@ -132,20 +133,21 @@ def test_a_figure_with_no_slider_is_a_plain_picture_that_is_described(sent):
     )
 
 
-def test_the_picture_to_save_is_drawn_once_the_sliders_rest_and_states_their_values(sent):
+def test_the_picture_to_save_is_drawn_once_the_sliders_rest_and_states_their_values(sent, tmp_path):
     async def cell():
         figure = ramp("<b>$1 or $2", a=figures.slider("rise", 1, 0, 9, 0.5))
         figure._ipython_display_()
         for a in 2, 3, 4.5:
             figure.sliders["a"].value = a
-        assert len(sent) == 3  # the marker, the picture and the caption
+        assert not any(tmp_path.iterdir())
         await asyncio.sleep(2 * outputs.REST)
+        return [tmp_path / f"{widget.model_id}.json" for widget in figure.widgets]
 
     with matplotlib.rc_context({"text.parse_math": False}):
-        asyncio.run(cell())
+        picture, caption = (json.loads(file.read_bytes()) for file in asyncio.run(cell()))
         expected = ramp("<b>$1 or $2", a=figures.slider("rise", 4.5, 0, 9, 0.5)).png()
-    _, _, (first_caption, _), (_, marker) = sent
-    picture, caption = marker["ad_lesson"]["latest"].values()
+    marker, _, (first_caption, _), marker_again = sent
+    assert marker == marker_again
     assert first_caption["text/plain"].endswith("Sliders: rise = 1")
     assert base64.b64decode(picture["data"]["image/png"]) == expected
     words = ElementTree.fromstring(caption["data"]["text/html"]).text

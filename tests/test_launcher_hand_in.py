@@ -127,6 +127,9 @@ def test_nothing_runs_or_fetches_and_text_stays_text(tmp_path):
         "The <MEAN value=2> is 1.5 s",
         "My <title> and <script> and <style> and <time> and <select> stay",
         "If x<y and z>2, a List<int> of <T, U> holds",
+        "We need 0<p and p>1, and if a<b and c=0 then d>0",
+        "An open <!-- comment, and <? too",
+        'A slip: <span style="color:blue>in the quotes',
     ],
 )
 def test_words_in_angle_brackets_stay_text(tmp_path, words):

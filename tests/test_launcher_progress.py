@@ -75,12 +75,18 @@ def table_of(tmp_path, *paths):
     [
         b"name,grade\nAnn,17\n",
         b"learner,solved,exercise 0.1 (cube),notes,grade\nAnn,1,solved,,17\n",
+        b"learner,solved,exercise 0.1 (cube),notes\nAnn,1,solved,,17\n",
+        b"learner,solved,exercise 0.1 (cube),notes\nAnn,0,excused,\n",
+        b"learner,solved,exercise 0.1 (cube),notes\nAnn,1,solved,was ill\n",
+        b"learner,solved,exercise 0.1 (cube),notes\nAnn,1,solved,\nBo was ill\n",
         "learner,grade\n".encode("utf-16"),
     ],
 )
 def test_the_csv_file_replaces_only_an_earlier_table_of_progress(tmp_path, capsys, content):
     for name in "Ann", "Bo":
-        assert list(table_of(tmp_path, save(tmp_path / name, cell(RIGHT)))) == [name]
+        folder = save(tmp_path / name, cell(RIGHT))
+        (tmp_path / name / "damaged.ipynb").write_text("{")  # which gets a note
+        assert list(table_of(tmp_path, folder)) == [name]
     (tmp_path / "table.csv").write_bytes(content)
     with pytest.raises(SystemExit):
         table_of(tmp_path, tmp_path / "Ann")

@@ -2,6 +2,9 @@
 
 import asyncio
 import copy
+import json
+import os
+from pathlib import Path
 from types import SimpleNamespace
 
 import nbformat
@@ -12,7 +15,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 from tornado.ioloop import IOLoop
 
 from ad_lesson.launcher import saving
-from ad_lesson.launcher.saving import IS_LOADED, WIDGET_VIEW, keep_only_pictures, marker_metadata
+from ad_lesson.launcher.saving import MARKER, PICTURES, WIDGET_VIEW, keep_only_pictures
 
 WIDGET = {WIDGET_VIEW: {"model_id": "1"}, "text/plain": "words"}
 BOTH = WIDGET | {"image/png": "AAAA"}
@@ -42,8 +45,8 @@ def test_only_the_courses_figures_lose_their_widget(source, data, metadata, is_d
     assert notebook == expected
 
 
-def live_notebook(latest):
-    outputs = [new_output("display_data", metadata=marker_metadata(latest))]
+def live_notebook():
+    outputs = [new_output("display_data", metadata=MARKER)]
     outputs += [new_output("display_data", copy.deepcopy(BOTH), metadata=MARK)]
     outputs += [new_output("display_data", {"text/html": "<b>needs trust</b>"})]
     return new_notebook(cells=[new_code_cell("f()", outputs=outputs)])
@@ -52,7 +55,7 @@ def live_notebook(latest):
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
     """Load the extension, and then replace the contents manager, as jupytext does."""
-    monkeypatch.setenv(IS_LOADED, "")  # so that it is put back afterwards
+    monkeypatch.setenv(PICTURES, "")  # so that it is put back afterwards
     server = SimpleNamespace(contents_manager=None)
 
     async def start():
@@ -63,7 +66,8 @@ def serve(tmp_path, monkeypatch):
         await asyncio.sleep(0)
         return server.contents_manager
 
-    return start
+    yield start
+    server.pictures.cleanup()
 
 
 def test_a_request_to_trust_a_notebook_with_a_widget_holds(tmp_path, serve):
@@ -74,20 +78,17 @@ def test_a_request_to_trust_a_notebook_with_a_widget_holds(tmp_path, serve):
         (cell,) = (await files.get("a.ipynb"))["content"].cells
         assert cell.metadata.trusted and WIDGET_VIEW not in cell.outputs[0].data
 
-    nbformat.write(live_notebook({}), tmp_path / "a.ipynb")
+    nbformat.write(live_notebook(), tmp_path / "a.ipynb")
     asyncio.run(trust())
 
 
-@pytest.mark.parametrize(
-    ("latest", "words"),
-    [({"1": {"data": {"image/png": "BBBB", "text/plain": "moved"}}}, "moved"), ({}, "words")],
-)
-def test_a_save_takes_the_latest_picture_from_the_page_and_needs_no_kernel(
-    tmp_path, serve, latest, words
-):
+@pytest.mark.parametrize(("left", "words"), [("1.json", "moved"), ("1", "words")])
+def test_a_save_takes_a_finished_picture_and_waits_for_no_other(tmp_path, serve, left, words):
     async def save():
         files = await serve()
-        await files.save({"type": "notebook", "content": live_notebook(latest)}, "a.ipynb")
+        picture = {"data": {"image/png": "BBBB", "text/plain": "moved"}}
+        Path(os.environ[PICTURES], left).write_text(json.dumps(picture))
+        await files.save({"type": "notebook", "content": live_notebook()}, "a.ipynb")
 
     asyncio.run(save())
     figure, _ = nbformat.read(tmp_path / "a.ipynb", as_version=4).cells[0].outputs
@@ -97,8 +98,8 @@ def test_a_save_takes_the_latest_picture_from_the_page_and_needs_no_kernel(
 def test_a_figure_that_cannot_be_understood_does_not_stop_a_save(tmp_path, serve):
     async def save():
         files = await serve()
-        notebook = live_notebook({})
-        notebook.cells[0].outputs[0].metadata.ad_lesson = "damaged"
+        notebook = live_notebook()
+        notebook.cells[0].outputs[1].metadata.ad_lesson = 7
         await files.save({"type": "notebook", "content": notebook}, "a.ipynb")
 
     asyncio.run(save())

@@ -17,10 +17,15 @@ from .notebooks import Json, text_of
 # None of these can fetch anything, or move a thing out of its cell.
 STYLES = {"background-color", "border-left", "color", "font-style", "font-weight", "text-align"}
 STYLES |= {"margin", "padding", "white-space"}
-TAG = re.compile(r"</?([a-z][^\s/<>]*)([^<>]*)", re.IGNORECASE)  # its name, and its attributes
+VALUE = r"""(?:"[^"]*"|'[^']*'|[^\s"'<>]+)"""
+ATTRIBUTE = rf"\s+(?:[\w:-]+\s*=\s*{VALUE}|open|checked|disabled|controls|allowfullscreen)"
+TAG = rf"<(?P<slash>/?)(?P<name>\w+)(?P<attributes>(?:{ATTRIBUTE})*)\s*/?>"
+COMMENT = r"(?P<comment><!--(?:(?!<!--).)*?-->)"
+BRACKET = re.compile(f"{COMMENT}|{TAG}|<", re.IGNORECASE | re.DOTALL)
 HTML_NAMES = nh3.ALLOWED_TAGS | {"audio", "big", "button", "font", "iframe", "input", "label"}
 HTML_NAMES |= {"link", "math", "meta", "script", "section", "style", "svg", "tfoot", "video"}
 OFTEN_LEFT_OPEN = {"br", "center", "details", "div", "hr", "li", "p", "table", "td", "th", "tr"}
+OFTEN_LEFT_OPEN |= {"b", "em", "strong", "h1", "h2", "h3", "h4"}
 FORMULA = re.compile(r'<span class="tex-(inline|block)">([^<]*)</span>')
 DOLLARS = re.compile(r"(?<!\\)(\$\$?)([^$]+)\1")
 PICTURE = re.compile(r"image/(png|jpeg|gif|webp|svg\+xml)")
@@ -89,12 +94,16 @@ def from_markdown(source: str, folder: Path, attachments: Json) -> str:
 
 
 def _with_words_escaped(source: str) -> str:
-    """In "The <mean> is 1.5 s", the brackets are text. As a tag, they would swallow the rest."""
-    tags = [(tag[1].lower(), tag) for tag in TAG.finditer(source)]
-    closed = {name for name, tag in tags if tag[0].startswith("</")}
-    with_attributes = {name for name, tag in tags if "=" in tag[2]}
-    meant = HTML_NAMES & (closed | with_attributes | OFTEN_LEFT_OPEN)
-    return TAG.sub(lambda tag: tag[0] if tag[1].lower() in meant else f"&lt;{tag[0][1:]}", source)
+    """In "the <mean> is" or "a<b and c>d", a bracket is text. As a tag, it would swallow words."""
+    closed = {found["name"].lower() for found in BRACKET.finditer(source) if found["slash"]}
+
+    def escaped(found: re.Match[str]) -> str:
+        name = (found["name"] or "").lower()
+        looks_meant = found["attributes"] or name in closed or name in OFTEN_LEFT_OPEN
+        is_markup = found["comment"] or (name in HTML_NAMES and looks_meant)
+        return found[0] if is_markup else html.escape(found[0], quote=False)
+
+    return BRACKET.sub(escaped, source)
 
 
 def from_html(source: str, folder: Path, attachments: Json) -> str:

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from ..exercises.course import course_exercises
 from .learners import Learner
+from .progress import STATES
 
 FOOTER = """
 Each folder that you name is one learner. For a class, use: ad-lesson "FOLDER/*" --progress
 This is a record of practice, not proof: anyone can edit a saved notebook."""
 OUR_HEADINGS = re.compile(r"learner,solved(,exercise [^,]+)+,notes")
+OUR_NOTES = re.compile(r"$|No lessons|Could not read|Took the best|Checked, but|Found no exercises")
 MOST_NAMED = 12  # files in one note
 ADVICE = {
     "not right yet": "Read the checker's message under it, and then the hint.",
@@ -68,7 +70,7 @@ def class_table(learners: list[Learner]) -> str:
 def write_csv(learners: list[Learner], file: Path) -> None:
     """A row for each learner, and a column for each exercise."""
     if file.exists() and not _is_progress_table(file):
-        raise FileExistsError(0, "it holds something other than a table of progress, so it stays")
+        raise FileExistsError(0, "it holds something other than our own table, so it stays")
     known = _known(learners)
     exercises = [name for names in _by_lesson(learners).values() for name in names]
     # Excel takes a file for UTF-8 only if it begins with the mark that "-sig" adds.
@@ -83,9 +85,19 @@ def write_csv(learners: list[Learner], file: Path) -> None:
 
 
 def _is_progress_table(file: Path) -> bool:
-    """With a column added, such as a teacher's grades, it no longer is."""
-    with file.open(encoding="utf-8-sig", errors="replace") as stream:
-        return bool(OUR_HEADINGS.fullmatch(stream.readline().rstrip("\n")))
+    """With anything typed into it, such as a teacher's grades, it no longer is."""
+    with file.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        headings = stream.readline()
+        if not OUR_HEADINGS.fullmatch(headings.strip()):
+            return False
+        rows = list(csv.reader(stream))
+    return all(
+        len(row) == len(headings.split(","))
+        and row[1].isdecimal()
+        and set(row[2:-1]) <= set(STATES)
+        and OUR_NOTES.match(row[-1])
+        for row in rows
+    )
 
 
 def _by_lesson(learners: list[Learner]) -> dict[str, list[str]]:

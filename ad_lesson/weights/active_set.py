@@ -152,9 +152,10 @@ class QR:
 
     def solve(self, chosen: Mask, near: Floats, targets: Floats) -> Floats:
         """The largest share is 1 less the others, which removes the sum constraint."""
-        largest, *others = sorted(np.flatnonzero(chosen), key=lambda j: -near[0, j])
+        in_order = np.argsort(np.where(chosen, -near, 1)[0], kind="stable")[: chosen.sum()]
+        largest = in_order[0]
         self.origin = self.columns[largest]
-        others, r = self._factorise(np.array(others, dtype=np.intp))
+        others, r = self._factorise(in_order[1:])
         shares = np.zeros(len(self.columns))
         shares[others] = np.linalg.solve(r, (targets[0, self.order] - self.origin) @ self.basis)
         shares[largest] = 1 - shares.sum()
