@@ -33,7 +33,7 @@ def edit_and_save(page, file, words):
     page.wait_for_timeout(500)  # JupyterLab ignores Ctrl+S until it has finished the last save
     add_cell(page, f"# {words}")
     page.keyboard.press("Control+s")
-    deadline = time.monotonic() + 30  # a save that waited for the replay or the cell would pass it
+    deadline = time.monotonic() + 4  # ample for a save, and far too short to wait for the replay
     while not (words in (text := file.read_text("utf-8")) and text.endswith("}\n")):
         assert time.monotonic() < deadline
         page.wait_for_timeout(20)

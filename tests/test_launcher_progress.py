@@ -71,27 +71,19 @@ def table_of(tmp_path, *paths):
 
 
 @pytest.mark.parametrize(
-    "content",
-    [
-        b"name,grade\nAnn,17\n",
-        b"learner,solved,exercise 0.1 (cube),notes,grade\nAnn,1,solved,,17\n",
-        b"learner,solved,exercise 0.1 (cube),notes\nAnn,1,solved,,17\n",
-        b"learner,solved,exercise 0.1 (cube),notes\nAnn,0,excused,\n",
-        b"learner,solved,exercise 0.1 (cube),notes\nAnn,1,solved,was ill\n",
-        b"learner,solved,exercise 0.1 (cube),notes\nAnn,1,solved,\nBo was ill\n",
-        "learner,grade\n".encode("utf-16"),
-    ],
+    ("old", "typed"), [(b"notes", b"notes,grade"), (b"Bo", b"Bo (late)"), (b"missing", b"solved")]
 )
-def test_the_csv_file_replaces_only_an_earlier_table_of_progress(tmp_path, capsys, content):
+def test_the_csv_file_replaces_only_an_earlier_table_of_progress(tmp_path, capsys, old, typed):
     for name in "Ann", "Bo":
         folder = save(tmp_path / name, cell(RIGHT))
-        (tmp_path / name / "damaged.ipynb").write_text("{")  # which gets a note
         assert list(table_of(tmp_path, folder)) == [name]
-    (tmp_path / "table.csv").write_bytes(content)
-    with pytest.raises(SystemExit):
-        table_of(tmp_path, tmp_path / "Ann")
-    assert "so it stays). Choose another name" in capsys.readouterr().err
-    assert (tmp_path / "table.csv").read_bytes() == content
+    edited = (tmp_path / "table.csv").read_bytes().replace(old, typed, 1)
+    for name, content in ("table.csv", edited), ("grades.csv", b"name,grade\nAnn,17\n"):
+        (tmp_path / name).write_bytes(content)
+        with pytest.raises(SystemExit):
+            command.main([folder, "--csv", str(tmp_path / name)])
+        assert "so it stays). Choose another name" in capsys.readouterr().err
+        assert (tmp_path / name).read_bytes() == content
 
 
 TICK = "✓ Right. {} gave the true answer for all 9 inputs."

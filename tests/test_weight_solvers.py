@@ -293,3 +293,15 @@ def test_huge_columns_in_use_do_not_hide_the_slopes_of_the_others():
         X = 1.0 * (rng.random((40, 120)) < 0.2)
         X[:, :3] *= 3e8
         assert_as_good_as_nnls(X, X @ rng.dirichlet(np.ones(120)) + 0.3 * rng.normal(size=40))
+
+
+def test_a_far_target_and_repeated_rows():
+    for seed in range(30):
+        X = np.repeat(100 + np.random.default_rng(seed).normal(size=(2, 100)), 5, axis=0)
+        assert_as_good_as_nnls(X, np.full(10, 110.0))
+
+
+def test_normal_equations_that_rounding_makes_singular(monkeypatch):
+    monkeypatch.setattr("ad_lesson.weights.active_set.RIDGE", 0)
+    X = np.random.default_rng(0).integers(5, size=(12, 3))[:, [0, 0, 1, 1, 2, 2]]
+    assert_as_good_as_nnls(X, X.mean(axis=1))

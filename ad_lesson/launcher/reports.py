@@ -1,6 +1,7 @@
 """Progress in words for one learner, and as a table for a class."""
 
 import csv
+import hashlib
 import os
 import re
 from itertools import groupby, takewhile
@@ -8,13 +9,10 @@ from pathlib import Path
 
 from ..exercises.course import course_exercises
 from .learners import Learner
-from .progress import STATES
 
 FOOTER = """
 Each folder that you name is one learner. For a class, use: ad-lesson "FOLDER/*" --progress
 This is a record of practice, not proof: anyone can edit a saved notebook."""
-OUR_HEADINGS = re.compile(r"learner,solved(,exercise [^,]+)+,notes")
-OUR_NOTES = re.compile(r"$|No lessons|Could not read|Took the best|Checked, but|Found no exercises")
 MOST_NAMED = 12  # files in one note
 ADVICE = {
     "not right yet": "Read the checker's message under it, and then the hint.",
@@ -68,9 +66,13 @@ def class_table(learners: list[Learner]) -> str:
 
 
 def write_csv(learners: list[Learner], file: Path) -> None:
-    """A row for each learner, and a column for each exercise."""
-    if file.exists() and not _is_progress_table(file):
-        raise FileExistsError(0, "it holds something other than our own table, so it stays")
+    """A row for each learner, and a column for each exercise.
+
+    A hidden file beside it holds its checksum. So a table that has been typed into is never lost.
+    """
+    seal = file.with_name(f".{file.name}.sha256")
+    if file.exists() and not (seal.exists() and seal.read_bytes() == _checksum(file)):
+        raise FileExistsError(0, "it is not a table as this command left it, so it stays")
     known = _known(learners)
     exercises = [name for names in _by_lesson(learners).values() for name in names]
     # Excel takes a file for UTF-8 only if it begins with the mark that "-sig" adds.
@@ -82,22 +84,11 @@ def write_csv(learners: list[Learner], file: Path) -> None:
             solved = _solved(learner, list(course_exercises()))
             notes = _as_text(" | ".join(_notes(learner, known)))
             table.writerow([_as_text(name), solved, *map(learner.state, exercises), notes])
+    seal.write_bytes(_checksum(file))
 
 
-def _is_progress_table(file: Path) -> bool:
-    """With anything typed into it, such as a teacher's grades, it no longer is."""
-    with file.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
-        headings = stream.readline()
-        if not OUR_HEADINGS.fullmatch(headings.strip()):
-            return False
-        rows = list(csv.reader(stream))
-    return all(
-        len(row) == len(headings.split(","))
-        and row[1].isdecimal()
-        and set(row[2:-1]) <= set(STATES)
-        and OUR_NOTES.match(row[-1])
-        for row in rows
-    )
+def _checksum(file: Path) -> bytes:
+    return hashlib.sha256(file.read_bytes()).hexdigest().encode()
 
 
 def _by_lesson(learners: list[Learner]) -> dict[str, list[str]]:

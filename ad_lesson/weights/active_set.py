@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Floats
+from ..checks import EPSILON, Floats
 from .success import ROUNDING, TOLERANCE
 
 Indices = NDArray[np.intp]
@@ -23,7 +23,6 @@ EXACT = 1e-12  # a fit that misses no row by more than this part is exact
 QUICK_ERROR = 1e-8  # a quick answer stands if its shares are estimated to be this accurate
 BOLD_ROUNDS = 8  # these drop all negative weights at once, which is quick but may go in circles
 ROUNDS_PER_WEIGHT = 5  # only rounding can make the method need more
-LEAST_NEW_PART = 1e-14  # of a column, beyond what others can make: less is a rounding error
 RIDGE = 2e-15  # keeps duplicated columns solvable
 
 
@@ -93,7 +92,11 @@ class NormalEquations:
         sides[:, :-1] = right
         answers = np.zeros(unknowns.shape)
         for group, which in _stacks(unknowns):
-            answers[group, which] = np.linalg.solve(self._systems(which), sides[group, which])
+            systems = self._systems(which)
+            try:
+                answers[group, which] = np.linalg.solve(systems, sides[group, which])
+            except np.linalg.LinAlgError:  # rounding has cancelled the ridge
+                answers[group, which] = np.linalg.pinv(systems) @ sides[group, which]
         return answers[:, :-1] / self.lengths
 
     def _systems(self, which: Indices) -> Floats:
@@ -152,31 +155,22 @@ class QR:
 
     def solve(self, chosen: Mask, near: Floats, targets: Floats) -> Floats:
         """The largest share is 1 less the others, which removes the sum constraint."""
-        in_order = np.argsort(np.where(chosen, -near, 1)[0], kind="stable")[: chosen.sum()]
-        largest = in_order[0]
+        largest = np.where(chosen, near, -1).argmax()
+        others = chosen[0].copy()
+        others[largest] = False
         self.origin = self.columns[largest]
-        others, r = self._factorise(in_order[1:])
-        shares = np.zeros(len(self.columns))
+        edges = self.columns[others] - self.origin
+        lengths = _lengths(edges)
+        ridge = EPSILON * np.eye(len(edges))  # keeps duplicated columns solvable
+        q, r = np.linalg.qr(np.vstack([edges.T / lengths, ridge]))
+        self.basis = q[: len(self.order)]
+        shares = np.zeros(len(others))
         shares[others] = np.linalg.solve(r, (targets[0, self.order] - self.origin) @ self.basis)
+        shares[others] /= lengths
         shares[largest] = 1 - shares.sum()
         parts = np.abs(shares) * np.linalg.norm(self.columns, axis=1)
         shares[(np.abs(shares) < ROUNDING) & (parts <= ROUNDING * parts.sum())] = 0
         return shares[None]
-
-    def _factorise(self, others: Indices) -> tuple[Indices, Floats]:
-        """Find a basis for the edges from the origin to these columns. Returns those used, and R.
-
-        A column that earlier ones can make, such as a copy, adds only a direction of rounding
-        errors. It is left out.
-        """
-        while True:
-            edges = self.columns[others] - self.origin
-            lengths = _lengths(edges)
-            self.basis, r = np.linalg.qr(edges.T / lengths)
-            is_new = np.abs(r.diagonal()) > LEAST_NEW_PART
-            if np.count_nonzero(is_new) == len(others):
-                return others, r * lengths
-            others = others[: len(is_new)][is_new]
 
     def slopes(self, shares: Floats, targets: Floats) -> Floats:
         """At the last solution, the slope towards each column.
@@ -188,7 +182,7 @@ class QR:
         outside = edges - edges @ self.basis @ self.basis.T
         outside -= outside @ self.basis @ self.basis.T  # the second pass removes the first's errors
         lengths = np.linalg.norm(outside, axis=1)
-        is_new = lengths > LEAST_NEW_PART * np.linalg.norm(edges, axis=1)
+        is_new = lengths > ROUNDING * np.linalg.norm(edges, axis=1)
         return -outside[-1:] @ outside[:-1].T / np.where(is_new, lengths, np.inf)[:-1] * is_new[-1]
 
 

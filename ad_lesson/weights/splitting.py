@@ -33,4 +33,6 @@ def guess_by_splitting(columns: Floats, target: Floats) -> Floats:
     for _ in range(STEPS):
         below_zero = np.minimum(point, 0)
         point += towards_total - RELAXATION * below_zero - np.abs(point) @ table @ correction
+    if point.max() <= 0:  # the target is so far away that the weights are still finding their size
+        return (point == point.max()).astype(float)
     return np.maximum(point, 0) / lengths
