@@ -305,3 +305,8 @@ def test_normal_equations_that_rounding_makes_singular(monkeypatch):
     monkeypatch.setattr("ad_lesson.weights.active_set.RIDGE", 0)
     X = np.random.default_rng(0).integers(5, size=(12, 3))[:, [0, 0, 1, 1, 2, 2]]
     assert_as_good_as_nnls(X, X.mean(axis=1))
+
+
+def test_a_corner_among_columns_that_are_equal_to_within_rounding():
+    X = np.exp(-np.linspace(0, 1, 5)[:, None] * np.logspace(-1, 3, 30))
+    assert_as_good_as_nnls(X, np.array([1, -0.01, 0, 0, 0]))

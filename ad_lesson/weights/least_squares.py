@@ -111,16 +111,15 @@ def _is_solved(columns: Floats, target: Floats, shares: Floats) -> bool:
     edges = columns - origin
     residuals = shares @ edges - (target - origin)
     sizes = np.abs(edges)
-    # The origin's slope is no more exact than the others in use or, at a corner, the nearest one's.
-    sizes[largest] = shares @ sizes
-    if not sizes[largest].any() and (lengths := sizes.sum(axis=1)).any():
-        sizes[largest] = sizes[np.where(lengths > 0, lengths, np.inf).argmin()]
-    sensitivity = sizes @ (shares @ sizes)
-    rounding = ROUNDING * sizes @ (np.abs(residuals) + np.abs(target) + shares @ np.abs(columns))
-    variation = sizes @ sizes[shares > 0].max(axis=0)
+    errors = ROUNDING * (np.abs(residuals) + np.abs(target) + shares @ np.abs(columns))
     slopes = edges @ residuals
-    is_closed = is_gap_closed(shares, slopes, TOLERANCE * sensitivity + rounding)
-    return is_closed and not is_lost_in_rounding(shares, slopes, rounding, variation)
+    sizes[largest] = shares @ sizes  # the origin's slope is no more exact than the others
+    sensitivity = sizes @ (shares @ sizes)
+    is_closed = is_gap_closed(shares, slopes, TOLERANCE * sensitivity + sizes @ errors)
+    if not sizes[largest].any():  # at a corner, judge the rounding by a typical way out of it
+        sizes[largest] = sizes[np.argsort(sizes.sum(axis=1))[len(sizes) // 2]]
+    variation = sizes @ sizes[shares > 0].max(axis=0)
+    return is_closed and not is_lost_in_rounding(shares, slopes, sizes @ errors, variation)
 
 
 def _message(solved: Mask, names: list[str] | None) -> str:
