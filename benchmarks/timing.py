@@ -17,14 +17,18 @@ def once(function: Callable[[], Any], repeats: int = 1) -> float:
     return (time.perf_counter() - start) / repeats
 
 
-def race(contenders: Contenders, quick: bool) -> dict[str, float]:
-    """The median seconds per call. All take turns, so that a busy moment slows all alike."""
+def race(contenders: Contenders, quick: bool, rest: float = 0) -> dict[str, float]:
+    """The median seconds per call. All take turns, so that a busy moment slows all alike.
+
+    `rest` is a pause before each turn, in seconds.
+    """
     first = {name: once(function) for name, function in contenders.items()}
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for turn in range(3 if quick else 9):
         for name, function in contenders.items():
             if turn == 0 or first[name] < 1:
                 repeats = max(1, int((0.005 if quick else 0.03) / first[name]))
+                time.sleep(rest)
                 times[name].append(once(function, repeats))
     return {name: statistics.median(samples) for name, samples in times.items()}
 

@@ -14,6 +14,7 @@ from tools.oracles import best_by_nnls
 
 from .timing import assert_agree, duration, race, ratio, row, table
 
+REST = 0.2  # seconds; SciPy's threads spin on after a call, and would slow whoever comes next
 TOLERANCES = [1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-10, 1e-12]
 
 
@@ -97,7 +98,7 @@ def compare(name: str, kind: str, n: int, quick: bool) -> None:
             if loss(peer(X, y, tolerance)) <= allowed:
                 contenders[peer_name] = partial(peer, X, y, tolerance)
                 break
-    times = race(contenders, quick)
+    times = race(contenders, quick, REST)
     quickest = min(PEERS, key=lambda peer_name: times.get(peer_name, np.inf))
     row(
         f"{name}, {len(X):,} × {n:,}",

@@ -310,3 +310,14 @@ def test_normal_equations_that_rounding_makes_singular(monkeypatch):
 def test_a_corner_among_columns_that_are_equal_to_within_rounding():
     X = np.exp(-np.linspace(0, 1, 5)[:, None] * np.logspace(-1, 3, 30))
     assert_as_good_as_nnls(X, np.array([1, -0.01, 0, 0, 0]))
+
+
+@pytest.mark.parametrize("common", [1, 1e2, 1e4])
+def test_a_large_table_with_a_common_part_that_the_target_lacks(common):
+    rng = np.random.default_rng(0)
+    Z = rng.normal(size=(600, 200))
+    shared = np.linalg.svd(Z)[0][:, -1:]  # at right angles to Z, so the best weights stay
+    y = Z @ (true := rng.dirichlet(np.ones(200)))
+    result = fit_weights(Z + 25 * common * shared, y)
+    assert result.success
+    assert_allclose(result.x, true, atol=1e-7, rtol=0)

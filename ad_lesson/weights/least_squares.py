@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, finite_array, positive_number
+from ..checks import Floats, finite_array, positive_number, real_array
 from .active_set import BOLD_ROUNDS, QR, Indices, Mask, NormalEquations, best_shares
 from .descent import descend
 from .result import SimplexResult, SimplexResults, labels_of
@@ -144,16 +144,22 @@ def _recentred(columns: Floats, targets: Floats) -> tuple[Floats, Floats, float]
     squares, target_squares = (np.einsum("ij,ij->i", a, a) for a in (columns, targets))
     largest = max(squares.max(), target_squares.max())
     if not largest < LARGEST_SQUARE:
+        finite_array(columns.T, "X")  # checked only now, which saves a pass over a large table
         raise ValueError("The squared errors overflow. Put X and y in a larger unit.")
     if largest < SMALLEST_SQUARE and (unit := max(np.abs(columns).max(), np.abs(targets).max())):
         return *_recentred(columns / unit, targets / unit)[:2], unit
-    origin = columns[(squares - 2 * (columns @ targets[target_squares.argmin()])).argmin()]
+    # Each column's squared distance from that target, less the squared distance of 0.
+    distances = squares - 2 * (columns @ targets[target_squares.argmin()])
+    if min(columns.shape) >= LARGE and distances.min() > 0:
+        return columns, targets, 1.0  # 0 is nearer than any column, so save the time of a copy
+    origin = columns[distances.argmin()]
     return columns - origin, targets - origin, 1.0
 
 
 def _checked(X: Any, y: Any) -> tuple[Floats, Floats]:
     """X and y as tables with the same rows."""
-    table, targets = finite_array(X, "X"), finite_array(y, "y")
+    table = real_array(X, "X")
+    targets = finite_array(y, "y")
     if table.ndim != 2 or table.size == 0:
         raise ValueError(
             "X must be a table with a row for each observation and a column for each weight, "

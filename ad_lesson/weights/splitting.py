@@ -8,7 +8,7 @@ import numpy as np
 
 from ..checks import Floats
 
-STEPS = 40  # after these, one or two solves usually finish
+STEPS = 30  # after these, one or two solves usually finish
 PULL = 0.1  # how hard each fit is held near the last point, for columns of length 1
 RELAXATION = 1.6  # more than 1 hastens the steps, and 2 would make them circle
 SUM_ROW = 2  # the length of the row that holds the total, which is about that of any other row
