@@ -34,7 +34,7 @@ STOPWATCH = """figure => { window.lap = new Promise(done => addEventListener('ke
 }, {capture: true, once: true})); }"""
 
 
-def latencies(figure: Any, presses: int = 10) -> list[float]:
+def latencies(figure: Any, presses: int = 6) -> list[float]:
     handle, laps = figure.locator(".noUi-handle").first, []
     handle.press("ArrowLeft")  # scrolls it into view, and leaves room to move right
     figure.page.wait_for_timeout(500)

@@ -156,7 +156,7 @@ def test_a_slip_in_jax_is_named(name, answer, says):
 
 
 def test_an_answer_is_judged_in_64_bits_whatever_jax_is_set_to():
-    with (getattr(jax, "enable_x64", None) or jax.experimental.enable_x64)(False):
+    with (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64(False):
         assert check(lambda x: jnp.mean(jnp.diff(x) ** 2), "roughness")
 
 
