@@ -14,7 +14,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 shell = InteractiveShell(ipython_dir=sys.argv[1])
 for cell in sys.argv[2:]:
-    shell.run_cell(cell)
+    assert not shell.run_cell(cell).success  # an error is what stops a Run All
 """
 EXERCISES = """
 def momentum_step(s, g):
