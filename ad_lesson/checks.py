@@ -9,6 +9,14 @@ Floats = NDArray[np.float64]
 EPSILON = float(np.finfo(float).eps)  # the relative size of a rounding error
 
 
+class Question(ValueError):
+    """Input that only the user can settle or mend. The message says what to type, or to do."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of the traceback."""
+        return [str(self)]
+
+
 def real_array(values: ArrayLike, name: str) -> Floats:
     if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries. Remove or fill them first.")

@@ -1,6 +1,7 @@
 """A learner's own measurements. Each lab's data is in its folder, and is imported from here.
 
 record.py         Record: the time, the signal and the free swing in a table
+unread.py         what a lab's names hold until a file has been read
 clock.py          clocks that would give a wrong period
 units.py          the units in the names of columns
 wide_swing.py     a record in radians and seconds, for a simulation
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 from ..lazy import import_on_use
 from . import wide_swing
 from .record import Record
+from .unread import UNREAD
 
 if TYPE_CHECKING:
     from ..lessons.lesson_10.data import SIMULATED_SWING, pendulum
@@ -25,6 +27,7 @@ __all__ = [
     "Record",
     "SIMULATED_SALES",
     "SIMULATED_SWING",
+    "UNREAD",
     "camera_shake",
     "monthly_prices",
     "pendulum",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..tables.question import Question
+from ..checks import Question
 from .record import Record
 
 LAG = 10  # rows. A stray time is out of order alone, and a restart puts this many out in a row

@@ -7,10 +7,9 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from ..checks import Floats
+from ..checks import Floats, Question
 from ..fitting import OscillationFit, fit_oscillation
 from ..fitting.swing.search import RIVAL, SAME, is_overtone
-from ..tables.question import Question
 from .units import ANGLE_NAME, RADIANS, SECONDS, spelled_plainly, unit_in
 
 TIME_NAME = re.compile(r"time|zeit|temps|tiempo|tempo\b|second|millis|micros|^t\b", re.IGNORECASE)

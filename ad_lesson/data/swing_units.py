@@ -5,8 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from ..checks import positive_number
-from ..tables.question import Question
+from ..checks import Question, positive_number
 from .record import Record
 from .units import ANGLE_NAME, RADIANS, SECONDS, spelled_plainly
 

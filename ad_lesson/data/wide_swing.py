@@ -9,8 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..checks import Floats, positive_number
-from ..tables.question import Question
+from ..checks import Floats, Question, positive_number
 from .clock import check_clock
 from .record import Record
 from .swing_units import other_axes, seconds_per_tick, signal_unit, stated_unit

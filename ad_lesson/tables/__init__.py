@@ -1,7 +1,7 @@
 """Read a learner's own file. reader.py has the steps in order."""
 
+from ..checks import Question
 from .panel import read_panel
-from .question import Question
 from .reader import read_table
 
 __all__ = ["Question", "read_panel", "read_table"]

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from ...checks import Floats
-from ...tables.question import Question
+from ...checks import Floats, Question
 from .ink import Mask, find_digit
 from .pictures import Picture, grey_picture
 

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from ...checks import Floats
-from ...tables.question import Question
+from ...checks import Floats, Question
 
 Mask = NDArray[np.bool_]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from ...tables.question import Question
+from ...checks import Question
 
 Picture = str | os.PathLike[str] | Image.Image
 
