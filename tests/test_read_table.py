@@ -346,7 +346,6 @@ def test_a_damaged_line_is_named_and_deleting_it_mends_the_file(read, text, line
         ("0,oops\n1,2\n2,3\n", "header_line=1"),
         ("t,x,y\n0,5,1,5\n\n0,6,1,7\n", "decimal commas"),
         ('t,y,note\n1,2,"two\nlines"\n\n2,3,\n3,oops,\n4,5,\n', "Line 6 has 'oops'"),
-        ("10:15:01.980 -> t,y\n" + "10:15:02.120 -> 1,2.5\n" * 5, "Arduino"),
         ('t,y\n"' + ("1," * 200 + "\n") * 500, "left open"),
         ('n,y\n"a,1\nb,2\nc",3\nd,4\n', "line 2 is left open"),
         ("\n\n<!DOCTYPE html>\n<html>", "no rows"),

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from .cells import MISSING, Cell, is_gap, is_value, is_word, kind_of
-from .question import ask
+from .question import Question, ask
+from .settings import settings_columns
+from .units import all_have_units, has_unit, split_unit
 
 Rows = dict[int, list[Cell]]  # the rows that are not empty, by line number
 Kinds = dict[int, str]  # by position: "numbers", "times" or "text"
@@ -23,17 +25,23 @@ class Layout:
     names: list[str]  # "" for a column that has none
     units: dict[int, str]
     notes: list[str]
+    with_units: list[int]  # the columns whose cells look like "0.68s"
+    settings: list[int]  # the columns that hold an instrument's settings, and no data
 
 
 def find_layout(rows: Rows, comments: Rows, header_line: int | None) -> Layout:
     """`comments` are kept apart from `rows`, but one of them may hold the names."""
     lines = dict(sorted((rows | comments).items()))
     if header_line and header_line not in lines:
-        raise ValueError(f"Line {header_line} is empty. header_line counts from 1; 0 means none.")
-    below = {n: row for n, row in rows.items() if n > (header_line or 0)}
-    kinds = _column_kinds(list(below.values()))
+        raise Question(f"Line {header_line} is empty. header_line counts from 1; 0 means none.")
+    below = [n for n in rows if n > (header_line or 0)]
+    sample = _sample_columns([rows[n] for n in below])
+    with_units = [i for i, cells in sample.items() if all_have_units(cells)]
+    if with_units:  # the layout is that of the bare numbers
+        rows = {n: _bare(row, with_units) for n, row in rows.items()}
+    kinds = {i: "numbers" if i in with_units else kind_of(cells) for i, cells in sample.items()}
     if not (first := next((n for n in below if _is_data(rows[n], kinds)), 0)):
-        raise ValueError("Found no rows with a number in a cell of its own. Is it the right file?")
+        raise Question("Found no rows with a number in a cell of its own. Is it the right file?")
     header = _find_names(rows, comments, first, kinds) if header_line is None else header_line
     between = [n for n in rows if 0 < header < n < first]
     start = next((n for n in between if not _is_units(rows[n], kinds)), first)
@@ -42,14 +50,20 @@ def find_layout(rows: Rows, comments: Rows, header_line: int | None) -> Layout:
     names[:1] = [name.lstrip("# ") for name in names[:1]]
     units = _units([rows[n] for n in between if n < start], kinds)
     notes = [_text(row) for n, row in lines.items() if n < start and n != header]
-    return Layout(kinds, start, top, names or [""] * max(map(len, top)), units, notes)
+    names = names or [""] * max(map(len, top))
+    settings = settings_columns(top, {*kinds, *(i for i, name in enumerate(names) if name)})
+    return Layout(kinds, start, top, names, units, notes, with_units, settings)
 
 
-def _column_kinds(rows: list[list[Cell]]) -> Kinds:
-    """Judged well below any titles. A column that is empty there has no kind."""
-    sample = [row for row in rows[-80:] if any(map(is_value, row))]
+def _sample_columns(rows: list[list[Cell]]) -> dict[int, tuple[Cell, ...]]:
+    """Cells from well below any titles. A column that is empty there is left out."""
+    sample = [row for row in rows[-80:] if any(map(is_value, row)) or any(map(has_unit, row))]
     columns = enumerate(zip_longest(*sample[len(sample) // 2 :], fillvalue=""))
-    return {i: kind_of(cells) for i, cells in columns if not all(map(is_gap, cells))}
+    return {i: cells for i, cells in columns if not all(map(is_gap, cells))}
+
+
+def _bare(row: list[Cell], with_units: list[int]) -> list[Cell]:
+    return [split_unit(cell)[0] if i in with_units else cell for i, cell in enumerate(row)]
 
 
 def in_columns(row: list[Cell], kinds: Kinds, *wanted: str) -> list[Cell]:
@@ -84,7 +98,8 @@ def _find_names(rows: Rows, comments: Rows, first: int, kinds: Kinds) -> int:
         if len(comment) == len(top) and not any(map(is_value, comment)):
             return first - 1
         numbered = top[0] == "" or top == [str(i) for i in range(max(len(top), 2))]
-        if not (above or numbered or "text" in kinds.values()):
+        only_titles = all(len(rows[n]) == 1 < len(top) for n in above)  # such as "Ready"
+        if only_titles and not (numbered or "text" in kinds.values()):
             return 0
     meanings = {f"header_line={n}": repr(_text(rows[n])[:40]) for n in choices[-3:]}
     raise ask("Which line holds the column names?", {"header_line=0": "none"} | meanings)

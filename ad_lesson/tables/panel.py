@@ -1,22 +1,23 @@
 """Check and order a table for synthetic control: a time, the changed unit, and the other units."""
 
 import os
-import re
-from itertools import pairwise, product
+from collections import Counter
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .question import ask
+from .cells import is_gap
+from .panel_times import STEPS, before_date, before_label, in_order, shown, span
+from .question import Question
 from .reader import read_table
-from .times import ORDERED, readings
+from .units import split_unit
 
 __all__ = ["read_panel"]
 
 FEWEST_BEFORE = 4  # three rows to fit, and one to hold out
-STEPS = {"oldest first": 1, "newest first": -1}  # the values of `order`, for times that do not sort
 
 
 class Panel(NamedTuple):
@@ -29,42 +30,74 @@ def read_panel(
     path: str | os.PathLike[str], change_at: object, order: str | None = None, **options: Any
 ) -> Panel:
     """The file's rows in order of time, split at `change_at`. `options` are read_table's."""
+    if order not in (None, *STEPS):
+        raise Question(f"order must be one of {list(STEPS)}.")
     table = read_table(path, line_numbers=True, **options)
-    if table.columns[0] == "column 1" and table.dtypes.iloc[1:2].ne(float).any():
-        table = table.iloc[:, 1:]  # row numbers, as pandas saves them
+    if _begins_with_row_numbers(table):
+        table = table.iloc[:, 1:]
     times = table.iloc[:, 0]
     units = _usable_columns(table.iloc[:, 1:])
     _check_rows(times, units)
-    times = _in_order(times, order)
-    before = _is_before(times, _shown(change_at).strip())
+    times = in_order(times, order)
+    change = shown(change_at).strip()
+    if times.dtype.kind in "mM":
+        before = before_date(times, change, table.attrs["date_orders"].get(times.name, []))
+    else:
+        before = before_label(times, change, table.attrs["units"].get(times.name, ""))
     if before.sum() < FEWEST_BEFORE or before.all():
         needs = f"At least {FEWEST_BEFORE} rows must come before {change_at!r}, and one from it on."
-        raise ValueError(f"{needs} The times run {_span(times)}.")
+        raise Question(f"{needs} The times run {span(times)}.")
     print(f"Changed: {units.columns[0]}, compared with {units.shape[1] - 1} others")
+    _report_mixed_units(units, table.attrs["units"])
     for name, rows in ("Before", times[before]), ("After", times[~before]):
-        print(f"{name} the change: {len(rows)} row{'s' if len(rows) > 1 else ''}, {_span(rows)}")
+        print(f"{name} the change: {len(rows)} row{'s' if len(rows) > 1 else ''}, {span(rows)}")
     units = units.loc[times.index].set_axis(pd.Index(times))
     return Panel(units.iloc[:, 0], units.iloc[:, 1:], before)
 
 
-def _shown(time: object) -> str:
-    text = f"{time:.15g}" if isinstance(time, float) else str(time)
-    return text.removesuffix(" 00:00:00") if isinstance(time, pd.Timestamp) else text
-
-
-def _span(times: pd.Series) -> str:
-    return f"from {_shown(times.iloc[0])} to {_shown(times.iloc[-1])}"
+def _begins_with_row_numbers(table: pd.DataFrame) -> bool:
+    """pandas saves them with no name, in front of the times."""
+    is_float = [dtype.kind == "f" for dtype in table.dtypes]
+    return table.columns[0] == "column 1" and is_float[:2] == [True, False]
 
 
 def _usable_columns(table: pd.DataFrame) -> pd.DataFrame:
     units = table.select_dtypes(float).dropna(axis=1, how="all")
     while (total := _find_total(units)) is not None:  # it would hide the effect
         units = units.drop(columns=total)
-    if left_out := [name for name in table if name not in units]:
+    left_out = [name for name in table if name not in units]
+    if left_out and left_out[0] == table.columns[0]:  # the next one must not take its place
+        raise Question(
+            f"The changed one is {left_out[0]!r}, as it follows the times. But "
+            f"{_why_unusable(table.iloc[:, 0])}, or put the changed one in its place."
+        )
+    if left_out:
         print(f"Left out {left_out}: text, or the total or the mean of the other columns.")
     if units.shape[1] < 3:
-        raise ValueError(f"At least three columns of numbers are needed, but found {list(units)}.")
+        raise Question(f"At least three columns of numbers are needed, but found {list(units)}.")
     return units
+
+
+def _why_unusable(column: pd.Series) -> str:
+    """The cause, and the fix."""
+    cells = column.dropna()
+    if cells.empty:
+        return "it is empty. Fill it in"
+    if column.dtype.kind == "f":
+        return "it is the total or the mean of the other columns. Delete it"
+    units = {line: split_unit(cell)[1] for line, cell in cells.items() if not is_gap(cell)}
+    usual = max(counts := Counter(units.values()), key=counts.__getitem__, default="")
+    line = next((line for line in units if units[line] != usual), cells.index[0])
+    return f"line {line} has {shown(cells[line])!r}. Give it numbers only, all in one unit"
+
+
+def _report_mixed_units(table: pd.DataFrame, units: dict[str, str]) -> None:
+    examples: dict[str, str] = {}  # the first column in each unit
+    for name in table.columns.intersection(list(units), sort=False):
+        examples.setdefault(units[name], name)
+    if len(examples) > 1:
+        listed = ", ".join(f"{name!r} is in {unit}" for unit, name in examples.items())
+        print(f"The units differ, and nothing was converted: {listed}.")
 
 
 def _find_total(table: pd.DataFrame) -> Any:
@@ -91,40 +124,9 @@ def _check_rows(times: pd.Series, units: pd.DataFrame) -> None:
     gaps = pd.concat([times.isna(), ~np.isfinite(units)], axis=1).stack()
     if gaps.any():
         line, name = gaps.idxmax()
-        raise ValueError(f"Line {line} has a gap in {name!r}. Fill it in, or delete the line.")
+        raise Question(f"Line {line} has a gap in {name!r}. Fill it in, or delete the line.")
     if repeats := list(times.index[times.duplicated()]):
-        raise ValueError(f"Line {repeats[0]} repeats a time. Add the year, or merge the rows.")
+        raise Question(f"Line {repeats[0]} repeats a time. Add the year, or merge the rows.")
     for rows in units, units[::-1]:
         if (line := _find_total(rows.T)) == rows.index[-1]:
-            raise ValueError(f"Line {line} is the total or the mean of the others. Delete it.")
-
-
-def _in_order(times: pd.Series, order: str | None) -> pd.Series:
-    """Dates and years are sorted. Other times keep the file's order, if their numbers rise."""
-    if times.dtype.kind in "mM" or (times.dtype.kind == "f" and times.min() > 1000):
-        return times.sort_values()
-    if order in STEPS:
-        return times.iloc[:: STEPS[order]]
-    digits = (re.findall(r"\d+", label) for label in times)
-    counts = times if times.dtype.kind == "f" else [list(map(int, each)) for each in digits]
-    for line, (earlier, later) in zip(times.index[1:], pairwise(counts)):
-        if later <= earlier:
-            doubt = f"Line {line} has {_shown(times[line])!r}, so the order of the rows is unclear."
-            raise ask(doubt, {f"order={each!r}": f"rows sorted {each}" for each in STEPS})
-    return times
-
-
-def _is_before(times: pd.Series, change: str) -> NDArray[np.bool_]:
-    if times.dtype.kind in "mM":
-        is_year = change.isdecimal()
-        cell = pd.Series([f"{change}-01-01" if is_year else change])
-        found = readings(cell, list(ORDERED)).values()
-        starts = {each[0] for each in found if each.dtype.kind == times.dtype.kind} - {pd.NaT}
-        if len(starts := (starts & set(times) or starts)) == 1:
-            return (times < starts.pop()).to_numpy()
-    else:
-        labels = [_shown(time).casefold() for time in times]
-        for names in labels, [re.sub(r"^\D+", "", label) for label in labels]:  # "Week 27", or 27
-            if names.count(change.casefold()) == 1:
-                return np.arange(len(times)) < names.index(change.casefold())
-    raise ValueError(f"{change!r} is not one of the times, which run {_span(times)}.")
+            raise Question(f"Line {line} is the total or the mean of the others. Delete it.")

@@ -1,4 +1,4 @@
-"""What is raised when a file can be read in two ways."""
+"""What is raised when a file is refused, or can be read in two ways."""
 
 from ..checks import Question
 

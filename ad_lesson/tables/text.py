@@ -9,8 +9,10 @@ from typing import Any, TextIO
 import numpy as np
 import pandas as pd
 
+from . import serial_log
 from .cells import NA_WORDS, RULE, decimal_mark, is_gap, is_value
 from .layout import MOST_CELLS, TOP_LINES, Layout, find_layout, in_columns
+from .question import Question
 from .times import ISO_DATE
 from .top_lines import comment_pattern, cut, find_separator, split_top
 
@@ -27,16 +29,30 @@ def read_text(
     lines = list(islice(file, (header_line or 0) + TOP_LINES))
     if re.match("\N{BYTE ORDER MARK}|.*\0", "".join(lines[:1])):  # signs of the wrong encoding
         raise UnicodeError
-    if re.search(r"^\d\d:\d\d:[\d.]+ -> ", "".join(lines), re.MULTILINE):
-        raise ValueError('Arduino\'s time stamps end in " -> ". Replace that by the separator.')
-    separator = find_separator(lines, decimal)
-    layout = find_layout(*split_top(lines, separator), header_line)
+    if form := serial_log.log_form(lines):
+        file = serial_log.as_table(file, form)
+        lines = list(islice(file, len(lines)))
+        separator = serial_log.SEPARATOR
+        decimal = decimal or "."  # an Arduino prints no other
+        layout = _log_layout(lines, form, header_line)
+    else:
+        separator = find_separator(lines, decimal)
+        layout = find_layout(*split_top(lines, separator), header_line)
     numbers = (cell for row in layout.top for cell in in_columns(row, layout.kinds, "numbers"))
     decimal = decimal or decimal_mark(numbers)
     widest = max(map(len, cut(lines[layout.start - 1 :], separator).values()))
     columns = _column_options(layout, widest, file)
     stream = _Body(file, separator, layout)
     return _without_empty_lines(_parse(stream, decimal, columns), stream), layout, decimal
+
+
+def _log_layout(lines: list[str], form: serial_log.Form, header_line: int | None) -> Layout:
+    if any(form.labels):  # they are the names, so no line need hold any
+        header_line = header_line or 0
+    layout = find_layout(*split_top(lines, serial_log.SEPARATOR), header_line)
+    pairs = zip_longest(layout.names, form.names, fillvalue="")
+    layout.names = [name or label for name, label in pairs]
+    return layout
 
 
 def _column_options(layout: Layout, widest: int, file: TextIO) -> dict[str, Any]:
@@ -47,6 +63,7 @@ def _column_options(layout: Layout, widest: int, file: TextIO) -> dict[str, Any]
     dates = [i for i in times if all(map(ISO_DATE.fullmatch, set(top[i]) - gaps))]
     dates = [] if dates and _mentions_now(file) else dates
     texts = [i for i, kind in layout.kinds.items() if kind != "numbers" and i not in dates]
+    texts += layout.settings
     # Spare columns take a spreadsheet's empty cells, and catch cells that should not be there.
     spare = range(len(layout.names), max(widest, len(layout.names) + 1))
     return {
@@ -79,14 +96,14 @@ class _Body(io.TextIOBase):
     def read(self, size: int | None = -1) -> str:
         block = self.file.read(size or -1) + self.file.readline()
         if "\0" in block:
-            raise ValueError("The file has NUL characters, so it is damaged. Export it again.")
+            raise Question("The file has NUL characters, so it is damaged. Export it again.")
         if "#" in block:
             self.layout.notes += map(str.strip, comment_pattern(self.separator).findall(block))
             block = comment_pattern(self.separator).sub("", block)
         ends = np.frombuffer(block.encode(), np.uint8) == ord("\n")  # faster than str.count
         self.lines += int(np.count_nonzero(ends[:-1])) + bool(block)
         if self.lines * len(self.layout.names) > MOST_CELLS:
-            raise ValueError(f"The limit is {MOST_CELLS:,} cells. Save the part that you need.")
+            raise Question(f"The limit is {MOST_CELLS:,} cells. Save the part that you need.")
         padded = block.startswith("\n") or any(sign in block for sign in self.separator + ' \t"')
         self.may_have_empty_lines |= padded or bool((ends[1:] & ends[:-1]).any())
         return block
@@ -114,11 +131,11 @@ def _parse(stream: _Body, decimal: str | None, columns: dict[str, Any]) -> pd.Da
             return body.set_axis(body.index + breaks.cumsum() - breaks)
     except pd.errors.ParserError as error:  # pandas counts from the first row of data
         if found := re.search(r"in line (\d+)", str(error)):
-            raise ValueError(TOO_WIDE.format(stream.layout.start + int(found[1]) - 1)) from None
+            raise Question(TOO_WIDE.format(stream.layout.start + int(found[1]) - 1)) from None
     stream.file.seek(0)
     odd = (n for n, text in enumerate(stream.file, 1) if text.count('"') % 2)
     line = next((n for n in odd if n >= stream.layout.start), "?")
-    raise ValueError(f'A " on line {line} is left open. Close it, or delete the line break.')
+    raise Question(f'A " on line {line} is left open. Close it, or delete the line break.')
 
 
 def _line_breaks(body: pd.DataFrame) -> Any:
@@ -145,7 +162,7 @@ def _without_empty_lines(body: pd.DataFrame, stream: _Body) -> pd.DataFrame:
     for text, row in rows.items():
         if len(row) < width and any(map(is_value, row)):
             line = lines[texts.index(text)]
-            raise ValueError(f"Line {line} has too few cells. Write NA where one is missing.")
+            raise Question(f"Line {line} has too few cells. Write NA where one is missing.")
     keep = ~doubtful
     keep[doubtful] = [any(rows[text]) for text in texts]
     return body[: keep.sum()] if keep[: keep.sum()].all() else body[keep]  # a slice is no copy

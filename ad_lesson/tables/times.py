@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from .question import ask
+from .question import Question, ask
 
 MONTHS = "january february march april may june july august september october november december"
 MONTH_NUMBER = {name[:n]: i for i, name in enumerate(MONTHS.split(), 1) for n in (3, 4, 9)}
@@ -121,18 +121,21 @@ def readings(cells: pd.Series, orders: list[str]) -> dict[str, pd.Series]:
     return {order: days[order][codes] + since_midnight for order in orders}
 
 
-def to_times(cells: pd.Series, orders: list[str], clock: str | None) -> pd.Series:
-    """Datetimes, or timedeltas for clock times alone. `cells` is indexed by line number."""
+def to_times(cells: pd.Series, orders: list[str], clock: str | None) -> tuple[pd.Series, list[str]]:
+    """Datetimes, or timedeltas for clock times alone, and those of the orders that fit them.
+
+    `cells` is indexed by line number.
+    """
     if all(map(ISO_DATE.fullmatch, cells.to_numpy())):
         # pandas is quick with ISO dates, even if their offset changes with the season.
         times = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce", cache=False)
         if times.notna().all():
-            return times.dt.tz_localize(None)
+            return times.dt.tz_localize(None), orders
     tried = readings(cells, orders)
     fits = {order: times for order, times in tried.items() if times.notna().all()}
     if not fits:
         line = max(times.isna().idxmax() for times in tried.values())
-        raise ValueError(
+        raise Question(
             f"Line {line} has {cells[line]!r} in the column {cells.name!r}, which holds times. "
             "Write it like the others. If it is a total or a remark, delete the line."
         )
@@ -145,11 +148,11 @@ def to_times(cells: pd.Series, orders: list[str], clock: str | None) -> pd.Serie
         if clock is None:
             meanings = {f"clock={name!r}": f"{name} times" for name in CLOCKS}
             raise ask(f"Line {cells.index[0]} has the time {cells.iloc[0]!r}.", meanings)
-        return times / 60 if clock == "mm:ss" else times
+        return (times / 60 if clock == "mm:ss" else times), orders
     if times.dtype.kind == "M" and np.diff(np.unique(times.dt.year), prepend=9999).max() > 50:
         if not re.search(r"\d{4}", cells[line := times.idxmax()]):
-            raise ValueError(f"The century on line {line} is unclear. Give the years four digits.")
-    return times
+            raise Question(f"The century on line {line} is unclear. Give the years four digits.")
+    return times, [order for order in orders if order in fits]
 
 
 def count_on(times: pd.Series, clock: str | None) -> pd.Series:

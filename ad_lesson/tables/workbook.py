@@ -10,9 +10,8 @@ from python_calamine import CalamineError
 
 from .cells import Cell, is_number, trimmed
 from .layout import MOST_CELLS, TOP_LINES, Layout, find_layout
-from .question import ask
+from .question import Question, ask
 
-WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 MOST_MEGABYTES = 200  # unpacked; a small file can hold more than the memory does
 
 
@@ -20,17 +19,15 @@ def check_size(path: Path) -> None:
     """A sheet is loaded as a full rectangle, so one far-off cell could exhaust the memory."""
     size = path.stat().st_size
     if zipfile.is_zipfile(path):
-        if path.suffix.lower() not in WORKBOOKS:
-            raise ValueError(f"{path.name} is a zip archive. Unpack it, or end its name in .xlsx.")
         with zipfile.ZipFile(path) as archive:
             size = sum(part.file_size for part in archive.infolist())
             starts = "".join(str(archive.open(name).read(2000)) for name in archive.namelist())
         for letters, row in re.findall(r'dimension ref="\w+:([A-Z]+)(\d+)"', starts):
             columns = sum((ord(c) - 64) * 26**i for i, c in enumerate(reversed(letters)))
             if columns * int(row) > MOST_CELLS:
-                raise ValueError(f"A sheet reaches to cell {letters}{row}. Copy out the table.")
+                raise Question(f"A sheet reaches to cell {letters}{row}. Copy out the table.")
     if size > MOST_MEGABYTES * 1e6:
-        raise ValueError(f"The limit is {MOST_MEGABYTES} MB. Save the part that you need.")
+        raise Question(f"The limit is {MOST_MEGABYTES} MB. Save the part that you need.")
 
 
 def read_sheet(
@@ -55,7 +52,7 @@ def _choose_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
             path, None, header=None, dtype=object, na_filter=False, engine="calamine"
         )
     except CalamineError:
-        raise ValueError(
+        raise Question(
             f"{path.name} is not a workbook that can be opened. If it is text, end its name in "
             ".csv. If not, save it again from a spreadsheet, with no password."
         ) from None
