@@ -25,7 +25,7 @@ class Unread:
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise Question(MESSAGE)
 
-    __array__ = __bool__ = __getitem__ = __invert__ = __matmul__ = __rmul__ = _refuse
+    __array__ = __bool__ = __getitem__ = __invert__ = __matmul__ = __pow__ = __rmul__ = _refuse
 
 
 UNREAD = Unread()

@@ -9,6 +9,7 @@ from matplotlib.patches import Rectangle
 from numpy.testing import assert_allclose
 from scipy.signal import correlate
 
+from ad_lesson import figures
 from ad_lesson.tables import Question, read_panel
 from tools.lessons import cells_of, run_cell, run_cells, run_lesson
 from tools.oracles import best_by_nnls
@@ -97,13 +98,18 @@ def test_what_the_text_says_about_the_shares_holds_at_every_split():
     assert (shares[~early].corrwith(index) > shares[early].corrwith(index))[young].all()
 
 
+READING = next(i for i, cell in enumerate(CODE) if "\nFILE, CHANGE_AT =" in cell)
+
+
+def reading_cell(file, change_at, options=""):
+    line = f"FILE, CHANGE_AT = {str(file)!r}, {change_at!r}"
+    cell = re.sub("^FILE.*", lambda _: line, CODE[READING], flags=re.MULTILINE)
+    return cell.removesuffix(")") + options + ")"
+
+
 def own_table(file, change_at, options=""):
     """Run section 4, with only the file's name and the time of the change altered."""
-    start = next(i for i, cell in enumerate(CODE) if cell.startswith("FILE"))
-    first = re.sub(
-        "^FILE.*", lambda _: f"FILE, CHANGE_AT = {str(file)!r}, {change_at!r}", CODE[start]
-    )
-    return run_cells([CODE[0], first.removesuffix(")") + options + ")", *CODE[start + 1 :]])
+    return run_cells([CODE[0], reading_cell(file, change_at, options), *CODE[READING + 1 :]])
 
 
 MONTHS = pd.date_range("2022-01-01", periods=24, freq="MS")
@@ -253,7 +259,7 @@ def with_cell(row, column, value):
     ],
 )
 def test_a_fault_is_named_by_its_place_in_the_file(tmp_path, table, change_at, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(Question, match=message):
         own_table(saved(table, tmp_path), change_at)
 
 
@@ -310,9 +316,114 @@ def test_no_effect_is_given_for_a_unit_that_no_mix_can_reach(factor, capsys):
     assert abs(names["effect"]) < 2 * names["yardstick"]
 
 
-@pytest.mark.parametrize("place", [1, 2, 4])
+@pytest.mark.parametrize("place", [2, 4])
 def test_a_total_is_left_out_wherever_it_stands(tmp_path, place):
     table = shops(range(24))
     table.insert(place, "Total", table.iloc[:, 1:].sum(axis=1))
     panel = read_panel(saved(table, tmp_path), START)
     assert [panel.changed.name, *panel.others] == ["mine", *"VWXYZ"]
+
+
+def in_euros(table):
+    return table.assign(
+        **{name: table[name].map("{:.0f} EUR".format) for name in table.columns[1:]}
+    )
+
+
+def test_a_unit_in_every_cell_gives_the_same_effect(tmp_path):
+    table = shops(f"{week} wk" for week in range(24))
+    for file in in_euros(table), table.assign(mine=in_euros(table)["mine"]):
+        names = own_table(saved(file, tmp_path), "16 wk").names
+        assert names["effect"] == pytest.approx(expected_effect(table))
+
+
+def test_columns_in_different_units_are_named(tmp_path, capsys):
+    table = in_euros(shops(range(24)))
+    read_panel(saved(table.assign(W=table["W"].str.replace("EUR", "USD")), tmp_path), START)
+    assert "'mine' is in EUR, 'W' is in USD" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("first", ["when", ""])
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["5 EUR"] * 5 + ["6 USD"] + ["5 EUR"] * 18, "line 7 has '6 USD'"),
+        (["closed"] + ["5 EUR"] * 23, "line 2 has 'closed'"),
+        ("about 5", "line 2 has 'about 5'"),
+        ("", "it is empty"),
+        (shops(range(24)).iloc[:, 1:].sum(axis=1), "it is the total"),
+    ],
+)
+def test_no_column_takes_the_place_of_an_unusable_second_one(tmp_path, first, cells, cause):
+    table = shops(MONTHS).rename(columns={"when": first})
+    table.insert(1, "second", cells)
+    with pytest.raises(Question, match=f"The changed one is 'second'.*{cause}"):
+        read_panel(saved(table, tmp_path), "May 2023")
+
+
+@pytest.mark.parametrize("has_run", [True, False])
+def test_after_a_refused_file_every_later_cell_stops_with_a_message(tmp_path, capsys, has_run):
+    names = dict((run_lesson(LESSON) if has_run else run_cells(CODE[:1])).names)
+    with pytest.raises(Question):
+        run_cell(reading_cell(tmp_path / "absent.csv", 37), names)
+    later = [cell for cell in CODE[READING + 1 :] if "check(" not in cell]
+    assert len(later) == 5
+    for cell in later:
+        with pytest.raises(Question, match="a cell above stopped"):
+            run_cell(cell, names)
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize("start", ["synthetic =", "differences ="])
+def test_a_skipped_cell_leaves_nothing_of_the_earlier_file(tmp_path, start):
+    names = dict(run_lesson(LESSON).names)
+    run_cell(reading_cell(saved(shops(range(24)), tmp_path), START), names)
+    with pytest.raises(Question):
+        run_cell(next(cell for cell in CODE if cell.startswith(start)), names)
+
+
+def daily_sales(folder, form, step="D"):
+    days = pd.date_range("2024-02-05", "2024-05-01", freq=step)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(len(days), 3)), columns=list("abc"))
+    table.insert(0, "day", days.strftime(form))
+    return saved(table, folder)
+
+
+@pytest.mark.parametrize(
+    ("form", "step", "first_after"),
+    [
+        ("%d/%m/%Y", "D", "2024-04-03"),
+        ("%m/%d/%Y", "D", "2024-03-04"),
+        ("%d/%m/%Y", "7D", "2024-04-08"),  # 4 March is a row, and 3 April is not
+    ],
+)
+def test_the_change_is_read_as_the_files_dates_were(tmp_path, form, step, first_after):
+    changed, _, before = read_panel(daily_sales(tmp_path, form, step), "03/04/2024")
+    assert changed.index[~before][0] == pd.Timestamp(first_after)
+
+
+def test_a_change_that_the_files_dates_do_not_settle_raises_a_question(tmp_path):
+    file = daily_sales(tmp_path, "%Y-%m-%d")
+    with pytest.raises(Question, match="03 April 2024, pass dayfirst=True"):
+        read_panel(file, "03/04/2024")
+    changed, _, before = read_panel(file, "03/04/2024", dayfirst=True)
+    assert changed.index[~before][0] == pd.Timestamp("2024-04-03")
+
+
+@pytest.mark.parametrize("excess", [[600], [600, -600], [1, 1, 1, 900]])
+def test_a_unit_out_of_reach_gets_neither_an_effect_nor_a_chance(tmp_path, excess):
+    table = shops(range(24))
+    excess = np.resize(excess, 24)
+    others = table[list("VWXYZ")]
+    table["mine"] = np.where(excess > 0, others.max(axis=1), others.min(axis=1)) + excess
+    shown = own_table(saved(table, tmp_path), START).shown
+    captions = [repr(each) for each in shown if isinstance(each, figures.LiveFigure)]
+    assert len(captions) == 2
+    for caption in captions:
+        assert "No mix" in caption and not re.search("estimated effect|chance|ranks", caption)
+
+
+def test_the_placebo_test_sees_for_itself_that_a_mix_falls_short():
+    names = run_lesson(LESSON).names
+    differences = names["differences"] | {"shop A": names["difference"] + 50}
+    assert "No mix" in repr(figures.placebo_test(differences, names["before"]))

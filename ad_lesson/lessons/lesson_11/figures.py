@@ -19,6 +19,7 @@ from ...figures.style import DATA, TRUTH, VALUE, add_legend, listed, moving_line
 from ...weights import fit_weights
 
 MOST_BARS = 12  # more would make their labels overlap
+OUT_OF_REACH = "No mix of the others reaches this one"
 
 
 def grey_mixer(photo: Image.Image) -> LiveFigure:
@@ -147,9 +148,15 @@ def time_axis(axes: Axes, times: pd.Index, before: NDArray[np.bool_]) -> NDArray
     return places
 
 
+def is_one_sided(misses: pd.Series, rounding: float) -> bool:
+    """Whether a mix stays on one side of its target, as it does when it cannot reach it."""
+    return bool(abs(misses.mean()) > max(misses.std(), rounding))
+
+
 def synthetic_control(
-    changed: pd.Series, synthetic: pd.Series, before: NDArray[np.bool_]
+    changed: pd.Series, synthetic: pd.Series, before: NDArray[np.bool_], in_reach: bool = True
 ) -> LiveFigure:
+    """`in_reach` says whether the changed unit lay among the others before the change."""
     figure, (axes,) = panels({})
     when = time_axis(axes, changed.index, before)
     axes.plot(when, changed.to_numpy(), color=TRUTH, label="what happened")
@@ -159,16 +166,20 @@ def synthetic_control(
     add_legend(figure)
     caption = "The estimated effect is the mean height of the shaded gap."
     misses = (changed - synthetic)[before]
-    if abs(misses.mean()) > max(misses.std(), 1e-9 * changed.abs().max()):  # more than rounding
+    if is_one_sided(misses, rounding=1e-9 * changed.abs().max()):
         caption = Alert(
             f"Even before the change, the mix is too {'low' if misses.mean() > 0 else 'high'}, by "
             f"{abs(misses.mean()):.3g} on average.\n"
-            "No mix of the others reaches this one, so the shaded gap is not the effect."
+            f"{OUT_OF_REACH}, so the shaded gap is not the effect."
         )
+    elif not in_reach:
+        caption = Alert(f"{OUT_OF_REACH}, so the shaded gap is not the effect.")
     return LiveFigure(figure, lambda: caption)
 
 
-def placebo_test(differences: dict[str, pd.Series], before: NDArray[np.bool_]) -> LiveFigure:
+def placebo_test(
+    differences: dict[str, pd.Series], before: NDArray[np.bool_], in_reach: bool = True
+) -> LiveFigure:
     """Each unit's difference from its own synthetic control. The changed unit comes first."""
     table = pd.DataFrame(differences)
     changed = table.columns[0]
@@ -203,6 +214,8 @@ def placebo_test(differences: dict[str, pd.Series], before: NDArray[np.bool_]) -
             "The fit before the change is exact, so the ratio would divide by zero.\n"
             "With measured data that means overfitting: use more rows, or fewer columns."
         )
+    elif not in_reach or is_one_sided(table[changed][before], rounding):
+        caption = Alert(f"{OUT_OF_REACH}, so its ratio and its rank say nothing about the change.")
     return LiveFigure(figure, lambda: caption)
 
 
