@@ -110,6 +110,39 @@ def test_a_speck_is_left_out_and_a_loose_stroke_is_kept():
     assert likeness(marked, printed("5")) > 0.9
 
 
+@pytest.mark.parametrize("digit", [2, 3, 7])
+def test_a_stroke_that_fades_on_its_way_is_one_stroke(digit):
+    ink = np.asarray(strokes(digit).resize((384, 384))) / 255
+    rows = np.flatnonzero(ink.any(axis=1))
+    from_the_middle = (np.arange(384) - np.median(rows)) / np.ptp(rows)
+    pressure = 1 - 0.75 * np.exp(-((from_the_middle / 0.2) ** 4))
+    faded = Image.fromarray(np.uint8(230 - 180 * ink * pressure[:, None]))
+    assert likeness(faded, strokes(digit)) > 0.95
+
+
+@pytest.mark.parametrize("width", [100, 150])
+def test_a_zero_may_have_a_slash(width):
+    zero = Image.new("L", (320, 320), 255)
+    ImageDraw.Draw(zero).ellipse((90, 60, 90 + width, 260), outline=0, width=4)
+    ImageDraw.Draw(zero).line((100, 255, 80 + width, 65), fill=0, width=4)
+    assert read_digit(zero).shape == (64,)
+
+
+@pytest.mark.parametrize("name", ["4.jpg", "4.png"])
+@pytest.mark.parametrize("block", [b"nonsense", b"MM\0*", b"MM\0*\0\0\0\x08\0\x09\x01"])
+@pytest.mark.filterwarnings("error")
+def test_a_picture_with_a_damaged_exif_block_is_read_as_stored(tmp_path, name, block):
+    printed("4").save(tmp_path / name, exif=b"Exif\0\0" + block)
+    assert likeness(tmp_path / name, printed("4")) > 0.97
+
+
+def touching_zeros():
+    image = Image.new("L", (320, 240), 255)
+    for left in 60, 156:
+        ImageDraw.Draw(image).ellipse((left, 40, left + 100, 200), outline=0, width=6)
+    return image
+
+
 def ruled_in_black():
     image = printed("5")
     for y in range(20, 240, 50):
@@ -133,6 +166,7 @@ NOISE = np.random.default_rng(0).normal(200, 6, size=(240, 320))
         (printed("-"), "no digit"),
         (printed("17"), "several"),
         (printed("10"), "several"),
+        (touching_zeros(), "several"),
         (printed("3     8", size=80), "several"),
         (printed("3\n8", size=80), "several"),
         (printed("0 1 2 3 4\n5 6 7 8 9", size=50), "several"),

@@ -320,7 +320,29 @@ def test_the_learners_files_are_read_and_a_blank_one_is_named(own_files, tmp_pat
     assert repr(figures.read_pictures(read, data.read_digit, own_files[1])) == "Read as 1."
     Image.new("L", (50, 50), 200).save(tmp_path / "blank.png")
     with pytest.raises(ValueError, match="blank.png shows no digit"):
-        figures.read_pictures(read, data.read_digit, [*own_files, tmp_path / "blank.png"])
+        figures.read_pictures(read, data.read_digit, [tmp_path / "blank.png"])
+
+
+def test_a_refused_picture_does_not_hide_the_others(own_files, tmp_path):
+    read = run_lesson(LESSON).names["practised_probabilities"]
+    Image.new("L", (50, 50), 200).save(tmp_path / "blank.png")
+    files = [tmp_path / "blank.png", own_files[0], tmp_path / "absent.png", own_files[1]]
+    figure = figures.read_pictures(read, data.read_digit, files)
+    answers, blank, absent = repr(figure).splitlines()
+    assert answers == "Read as ?, 0, ?, 1." and figure.png()
+    assert blank.startswith("Picture 1: blank.png shows no digit") and "absent.png" in absent
+    assert "2 of 4 are right" in repr(
+        figures.read_pictures(read, data.read_digit, files, [5, 0, 5, 1])
+    )
+
+
+def test_a_faded_two_and_a_slashed_zero_are_not_refused(outside_data):
+    read = run_lesson(LESSON).names["practised_probabilities"]
+    files = [
+        outside_data / "simulated" / name for name in ("ballpoint_two.jpg", "slashed_zero.png")
+    ]
+    caption = repr(figures.read_pictures(read, data.read_digit, files))
+    assert caption in ("Read as 2, 0.", "Read as 2, 8.")  # the network has seen no slashed zero
 
 
 @pytest.mark.parametrize(

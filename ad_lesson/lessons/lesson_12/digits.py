@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PIL import ImageOps
 
-from ...checks import Floats
+from ...checks import Floats, Question
 from ...figures.controls import count_slider, slider
 from ...figures.images import picture, signed_colours
 from ...figures.live import Alert, LiveFigure
@@ -82,26 +82,47 @@ def read_pictures(
     pictures: list[Picture] | Picture,
     digits: Labels | None = None,
 ) -> LiveFigure:
-    """The first ten pictures, each above the 64 pixels that `prepare` makes of it."""
+    """The first ten pictures, each above the 64 pixels that `prepare` makes of it.
+
+    A picture that is refused keeps its place, and the caption says why it was.
+    """
     pictures = pictures if isinstance(pictures, list | tuple) else [pictures]
-    images = [grey_picture(one) for one in pictures]
-    pixels = np.array([prepare(image) for image in images])
-    chances = read(pixels)
-    answers = chances.argmax(axis=1)
-    confidence = chances.max(axis=1)
+    images = {}
+    pixels = {}
+    refusals = {}
+    for n, one in enumerate(pictures):
+        try:
+            images[n] = grey_picture(one)
+            pixels[n] = prepare(images[n])
+        except Question as refusal:
+            refusals[n] = str(refusal)
+    if not pixels:
+        raise Question("\n".join(refusals.values()) or "The list of pictures is empty.")
+    chances = dict(zip(pixels, read(np.array(list(pixels.values())))))
+    answers = {n: chances[n].argmax() for n in chances}
+
     figure, (axes,) = panels(dict(xlim=(0, 100), ylim=(24, 0), aspect="equal"), height=2.6)
     axes.set_axis_off()
-    for n, image in enumerate(images[:10]):
+    for n in range(min(len(pictures), 10)):
         left = 10 * n + 0.5
         right = 10 * n + 9.5
-        square = ImageOps.pad(image, (128, 128), color=255)
-        axes.imshow(square, extent=(left, right, 9, 0), cmap="gray", vmin=0, vmax=255)
-        axes.imshow(pixels[n].reshape(8, 8), extent=(left, right, 19, 10), **INK)
-        title = f"read as {answers[n]}\n{confidence[n]:.0%} sure"
+        title = "refused"
+        if n in images:
+            square = ImageOps.pad(images[n], (128, 128), color=255)
+            axes.imshow(square, extent=(left, right, 9, 0), cmap="gray", vmin=0, vmax=255)
+        if n in pixels:
+            axes.imshow(pixels[n].reshape(8, 8), extent=(left, right, 19, 10), **INK)
+            title = f"read as {answers[n]}\n{chances[n].max():.0%} sure"
         axes.text(left + 4.5, 19.5, title, ha="center", va="top", fontsize=8.5)
+
     if digits is None:
-        return LiveFigure(figure, lambda: f"Read as {', '.join(map(str, answers))}.")
-    return LiveFigure(figure, lambda: f"{np.sum(answers == digits)} of {len(digits)} are right.")
+        caption = f"Read as {', '.join(str(answers.get(n, '?')) for n in range(len(pictures)))}."
+    else:
+        caption = f"{sum(answers[n] == digits[n] for n in answers)} of {len(digits)} are right."
+    if refusals:
+        causes = [f"Picture {n + 1}: {cause}" for n, cause in refusals.items()]
+        caption = Alert("\n".join([caption, *causes]))
+    return LiveFigure(figure, lambda: caption)
 
 
 def read_drawing(read: Reader, drawing: str) -> LiveFigure:
@@ -122,10 +143,10 @@ def drawn_pixels(drawing: str) -> Floats:
     ink = {".": 0.0, "+": 0.5, "#": 1.0}
     rows = ["".join(line.split()) for line in drawing.splitlines() if line.strip()]
     if len(rows) != 8:
-        raise ValueError(f"The drawing needs 8 rows, but has {len(rows)}.")
+        raise Question(f"The drawing needs 8 rows, but has {len(rows)}.")
     for number, row in enumerate(rows, start=1):
         if len(row) != 8 or set(row) - set(ink):
-            raise ValueError(
+            raise Question(
                 f"Row {number} of the drawing is {row!r}. It needs 8 marks, each one of . + #"
             )
     return np.array([[ink[mark] for mark in row] for row in rows])

@@ -11,10 +11,14 @@ Mask = NDArray[np.bool_]
 FAINTEST = 0.1  # ink takes away at least this share of the paper's light
 PLAIN = 0.05  # a plain background varies by less than this share of the picture's range
 INK_LEVEL = 0.45  # as a share of the darkest ink
+FADED_LEVEL = 0.15  # of the darkest ink: a ballpoint's stroke may fade to this, and still go on
+HALO = 9  # pixels: the width of a window that holds a stroke's blurred edge and its darker side
 CLEARANCE = 1.15  # ink is this many times as dark as the paper's lines, or more
 SMALLEST = 16  # pixels of height
 WIDEST = 2  # as a multiple of the height
 MOST_CROSSINGS = 2.5  # of strokes by a level line, on average: a 0 has two, and a page has many
+SLASHED_CROSSINGS = 3.1  # the same for one narrow mark: a 0 with a slash has three
+NARROW = 0.9  # of its height: two digits that touch are wider
 GAP = 0.2  # strokes that are nearer than this share of the digit's size belong to it
 SPECK = 0.4  # of its height: a shorter mark beside it is only a speck
 TALL = 0.7  # of its height: only one stroke of a digit is taller
@@ -37,7 +41,15 @@ def find_digit(grey: Floats) -> Mask:
     clutter = edges[CLEARANCE * edges < peak]
     if len(clutter) < 3:  # the digit itself may touch one edge
         raise Question(AT_THE_EDGE)
-    return one_digit(dark > max(INK_LEVEL * peak, *clutter))
+    return one_digit(strokes(dark, peak, clutter.max()))
+
+
+def strokes(dark: Floats, peak: float, clutter: float) -> Mask:
+    """The clear ink, and the faded strokes that lead on from it."""
+    clear = dark > max(INK_LEVEL * peak, clutter)
+    faded = dark > max(FADED_LEVEL * peak, clutter)
+    joined = ndimage.binary_propagation(clear, np.ones((3, 3)), mask=faded)
+    return joined & (clear | (dark > INK_LEVEL * ndimage.maximum_filter(dark, HALO)))
 
 
 def is_light_on_dark(grey: Floats) -> bool:
@@ -86,7 +98,9 @@ def one_digit(ink: Mask) -> Mask:
     others = shapes[np.unique(marks[ink & ~digit]) - 1]
     side_by_side = np.sum(shapes[:, 0] > TALL * height) > 1 or width > WIDEST * height
     crossings = np.sum(digit[:, 1:] & ~digit[:, :-1]) / height
-    cluttered = crossings > MOST_CROSSINGS or digit.sum() < ink.sum() / 2
+    is_one_narrow_mark = shapes[largest, 0] > TALL * height and width < NARROW * height
+    most_crossings = SLASHED_CROSSINGS if is_one_narrow_mark else MOST_CROSSINGS
+    cluttered = crossings > most_crossings or digit.sum() < ink.sum() / 2
     if side_by_side or cluttered or (others > SPECK * height).any():
         raise Question(SEVERAL)
     return digit
