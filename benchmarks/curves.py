@@ -1,4 +1,4 @@
-"""fit_curve beside SciPy's curve_fit: speed, careless starts, error bars and NIST's fits."""
+"""fit_curve beside SciPy's curve_fit: speed, careless and deliberate starts, error bars and NIST's fits."""
 
 import contextlib
 import os
@@ -13,22 +13,25 @@ from scipy.optimize import curve_fit
 from ad_lesson import fit_curve
 from ad_lesson.checks import Floats
 from ad_lesson.fitting.curve import Model
+from tools.deliberate_fits import DOUBTFUL, SENSIBLE, Case, is_meant
 from tools.everyday_fits import FITS, NOISES, careless_starts, coverage, measure
 from tools.lessons import run_lesson
 from tools.nist import read_problem
 
 from .timing import assert_agree, duration, race, ratio, row, table
 
-Solver = Callable[[Model, Floats, Floats, Floats], Floats]
+Solver = Callable[..., Floats]  # of the model, x, y, the start and perhaps sigma
 
 
-def by_us(model: Model, x: Floats, y: Floats, start: Floats) -> Floats:
-    return fit_curve(model, x, y, start).parameters
+def by_us(model: Model, x: Floats, y: Floats, start: Floats, sigma: Floats | None = None) -> Floats:
+    return fit_curve(model, x, y, start, sigma).parameters
 
 
-def by_scipy(model: Model, x: Floats, y: Floats, start: Floats) -> Floats:
+def by_scipy(
+    model: Model, x: Floats, y: Floats, start: Floats, sigma: Floats | None = None
+) -> Floats:
     with warnings.catch_warnings(action="ignore"):
-        return curve_fit(lambda x, *p: model(np.array(p), x), x, y, start)[0]
+        return curve_fit(lambda x, *p: model(np.array(p), x), x, y, start, sigma)[0]
 
 
 def wave(p: Floats, t: Floats) -> Floats:
@@ -91,6 +94,17 @@ def outcomes(solve: Solver, seed: int) -> list[int]:
     return [counts["right"], counts["refused"], counts["wrong"]]
 
 
+def deliberate_outcomes(solve: Solver, cases: list[Case]) -> str:
+    """How many give the part that was meant, ask or refuse, and give another."""
+    counts: Counter[bool | None] = Counter()
+    for case in cases:
+        try:
+            counts[is_meant(case, solve(case.model, case.x, case.y, case.start, case.sigma))] += 1
+        except (ValueError, RuntimeError):
+            counts[None] += 1
+    return f"{counts[True]} / {counts[None]} / {counts[False]}"
+
+
 def six_digits(solve: Solver, files: list[Path]) -> int:
     count = 0
     for problem in map(read_problem, files):
@@ -114,6 +128,11 @@ def run(quick: bool) -> None:
     table("Simulated everyday fits, from careless starts", "Solver", "Right", "Refused", "Wrong")
     row("fit_curve", *outcomes(by_us, seed=1))
     row("curve_fit", *outcomes(by_scipy, seed=1))
+
+    table("Starts read off a plot: right / asks / wrong", "Data", "fit_curve", "curve_fit")
+    for name, make in (SENSIBLE | DOUBTFUL).items():
+        cases = [make(np.random.default_rng(1000 + seed)) for seed in range(100)]
+        row(name, deliberate_outcomes(by_us, cases), deliberate_outcomes(by_scipy, cases))
 
     sizes = [12, 40, 100, 400]
     headings = [f"{samples} samples" for samples in sizes]

@@ -1,14 +1,11 @@
-from functools import partial
-
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import curve_fit
 
-from ad_lesson import fit_curve
-from ad_lesson.fitting.error_bars import plus_minus, standard_errors
-from ad_lesson.fitting.trust_region import descend
+from ad_lesson import fit_curve, jacobian
+from ad_lesson.fitting.printing import plus_minus
 from tools.everyday_fits import FITS, bell, careless_starts, coverage, measure, smoothed
 from tools.nist import read_problem
 
@@ -22,8 +19,10 @@ def test_nists_certified_fits(outside_data):
             fit = fit_curve(model, x, y, start)
             assert_allclose(fit.parameters, values, rtol=1e-6, err_msg=file.name)
             # NIST's errors assume independent noise of one size, which some of its data lack.
-            end = descend(partial(model, x=x), y, start)
-            usual = standard_errors(end.triangle, end.residuals)
+            J = jacobian(model)(fit.parameters, x)
+            units = np.linalg.norm(J, axis=0)
+            sigma = np.linalg.norm(fit.residuals) / np.sqrt(len(y) - len(start))
+            usual = sigma * np.linalg.norm(np.linalg.pinv(J / units), axis=1) / units
             assert_allclose(usual, errors, rtol=2e-3, err_msg=file.name)
             if "independent" in repr(fit):
                 assert_allclose(fit.standard_errors, errors, rtol=2e-3, err_msg=file.name)
@@ -105,6 +104,11 @@ def test_parameters_that_only_act_together_have_infinite_errors():
 def test_a_fit_that_cannot_work_names_the_cause(model, start, cause):
     with pytest.raises(ValueError, match=cause):
         fit_curve(model, X, Y, start)
+
+
+def test_the_printout_says_when_the_residuals_have_a_pattern():
+    assert "correlated" not in repr(fit_curve(decay, X, Y, [1, 1, 1]))
+    assert "correlated" in repr(fit_curve(lambda p, x: p[0] + p[1] * x, X, Y, [1, 1]))
 
 
 @pytest.mark.parametrize("start", [0, 1e-30])

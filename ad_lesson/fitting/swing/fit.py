@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...checks import Floats
-from ..error_bars import correlation_limit, covariance, neighbour_correlation, plus_minus, rounded
+from ..error_bars import covariance
+from ..noise import correlation_limit, neighbour_correlation
+from ..printing import plus_minus, rounded
 from .samples import TURN, Samples, checked, elapsed, is_clipped
 from .search import free_swing, ranked_rhythms, rival_period
 from .track import Track

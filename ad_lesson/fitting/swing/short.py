@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ..error_bars import neighbour_correlation
+from ..noise import neighbour_correlation
 from .forecast import Rhythm, score
 from .samples import FEWEST_SAMPLES, TURN, Samples
 from .wave import BASELINE, MIMIC, Wave

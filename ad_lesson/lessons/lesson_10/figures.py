@@ -13,7 +13,8 @@ from ...figures.descending import descend
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, TRUTH, VALUE, WRONG, add_legend, moving_line, panels
 from ...fitting import fit_curve, fit_oscillation
-from ...fitting.error_bars import correlation_limit, neighbour_correlation, plus_minus
+from ...fitting.noise import correlation_limit, neighbour_correlation
+from ...fitting.printing import plus_minus
 from .data import pendulum
 
 Model = Callable[[Any, Floats], Any]

@@ -11,7 +11,7 @@ from ...data.record import Record
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, VALUE, WRONG, add_legend, on_white, panels
 from ...fitting import OscillationFit
-from ...fitting.error_bars import plus_minus, rounded
+from ...fitting.printing import plus_minus, rounded
 from ...fitting.swing.samples import as_clock, elapsed
 from ...fitting.swing.wave import BASELINE, OVERTONES
 

@@ -8,7 +8,8 @@ from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, VALUE, add_legend, panels
 from ...fitting import fit_curve
 from ...fitting.curve import CurveFit
-from ...fitting.error_bars import correlation_limit, neighbour_correlation, plus_minus
+from ...fitting.noise import correlation_limit, neighbour_correlation
+from ...fitting.printing import plus_minus
 
 SCALE_DOUBT = 0.5  # in the logarithm of a sensor's scale: an axis that is 50° off reads exp(-0.44)
 ROUGHEST = 0.1  # the largest error, as a share of L. A magnitude, with half the period, gets 0.2

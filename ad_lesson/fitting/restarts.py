@@ -1,0 +1,63 @@
+"""Look for a lower valley, from starts that are scattered around the user's."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..checks import Floats
+from .trust_region import SMALL, Curve, Descent, descend
+
+SCATTER = [0.3, 1, 1.5] * 16 + [0.02] * 8  # in powers of ten. A peak's place needs the smallest
+STEPS = 20  # for each start, which is enough to show where it leads
+AGREEING = 10  # a valley is confirmed by so many starts that end in it
+SAME = 0.05  # two ends are in one valley if no parameter differs by a larger share
+NUDGE = 0.01  # of the gap between samples: over so little, a wave moves in a straight line
+
+
+class Search(NamedTuple):
+    best: Descent
+    is_confirmed: bool  # many starts ended in it
+    ends: list[Floats]  # the parameters at the bottom of each valley that was met
+
+
+def search(
+    curve: Curve, x: Any, y: Floats, start: Floats, first: Descent, is_final: Callable[..., bool]
+) -> Search:
+    """Try other starts, until `is_final` accepts the best fit or many starts agree on it."""
+    best = first
+    ends = [first.parameters] if first.is_firm else []
+    agreeing = 0
+    for seed, decades in enumerate(SCATTER):
+        factors = 10 ** np.random.default_rng(seed).normal(0, decades, len(start))
+        rival = descend(curve, y, np.where(start, start, 1) * factors, STEPS, SMALL)
+        if _is_better(rival, best) and not _is_alias(curve, x, rival.parameters):
+            best = descend(curve, y, rival.parameters)
+            agreeing = 0
+            if is_final(best):
+                break
+        if rival.is_firm:
+            ends.append(rival.parameters)
+            agreeing += np.allclose(rival.parameters, best.parameters, SAME)
+        if agreeing == AGREEING:
+            break
+    return Search(best, agreeing == AGREEING, ends)
+
+
+def _is_better(rival: Descent, best: Descent) -> bool:
+    """Errors within two standard errors of each other tie. Then a firm fit wins, or the earlier."""
+    margin = 1 + 4 / len(best.residuals)
+    if rival.is_firm and not best.is_firm:
+        return rival.error < best.error * margin
+    return rival.error < best.error / margin
+
+
+def _is_alias(curve: Curve, x: Any, parameters: Floats) -> bool:
+    """Whether the curve is a wave that only seems to fit, with under two samples in each cycle."""
+    with suppress(Exception):  # x need not be numbers
+        gap = np.diff(np.unique(x)).min()
+        values = curve(parameters)
+        change = curve(parameters, x + NUDGE * gap) - values
+        return np.std(change) > np.pi * NUDGE * np.std(values)
+    return False

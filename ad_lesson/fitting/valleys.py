@@ -1,0 +1,181 @@
+"""Decide which valley of the error the user meant, and ask if that is unclear.
+
+A start draws a curve. If the descent ends on a curve like that one, the user chose its valley, and
+keeps it even if a lower one exists. Only a start that says nothing is replaced by another.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.linalg import norm
+
+from ..checks import Floats, Question
+from .noise import correlation_limit, neighbour_correlation
+from .printing import significant
+from .restarts import Search, search
+from .trust_region import Curve, Descent, descend
+
+ALIKE = 0.5  # two curves with a higher correlation have the same shape
+NEAR = 1 / 3  # of a curve's size: a start that misses it by less was drawn to match it
+CLOSE = 0.005  # a fit that leaves under this share of y's variance has nothing left to find
+FEWEST_FOR_NOISE = 30  # in fewer samples, a pattern can pass for noise
+DIGITS = 6  # of a start that is offered: enough to stay in a narrow valley
+LAGS = 1, 2  # a wave with four samples in each cycle shows only at the second
+ANOTHER_START = "Your start led to no good fit, so this one comes from another start."
+ADVICE = "Plot model(start, x) over the data. Check the start's signs and sizes, and the model."
+
+
+def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> tuple[Descent, str]:
+    """The fit, and a note if it is from another start. `flat` is a flat line, weighted as y is."""
+    data = _Data(curve, x, y, flat)
+    first = descend(curve, y, start)
+    drawn = data.shape(curve(start))
+    found = data.shape_of(first)
+    is_chosen = not first.failure and drawn @ found > ALIKE * norm(drawn) * norm(found)
+    if is_chosen and first.is_firm and _is_beyond_doubt(data, drawn, first):
+        return first, ""
+
+    if data.is_final(first):
+        others = Search(first, True, [])
+    else:
+        others = search(curve, x, y, start, first, data.is_final)
+    best = others.best
+    is_false_valley = best is not first and data.is_final(best)
+    if is_chosen and (_explains_some(found, best.residuals) or not is_false_valley):
+        return _kept(data, drawn, first, others), ""
+    lowest = _lowest(data, drawn, first, others)
+    return lowest, "" if lowest is first else ANOTHER_START
+
+
+def _is_beyond_doubt(data: "_Data", drawn: Floats, first: Descent) -> bool:
+    """Whether the user's valley can be kept without a look at any other."""
+    found = data.shape_of(first)
+    if norm(drawn - found) < NEAR * norm(found) or data.leaves_noise(first):
+        return True
+    start_helps = _explains_some(drawn, data.shape(data.y))
+    return start_helps and data.beats_flat(first) and data.fits_locally(first)
+
+
+def _kept(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Descent:
+    """The user's own valley, if there is something in the data that it describes."""
+    best = others.best
+    if best is first and others.is_confirmed:
+        return first
+    # A faint fit is no surprise if the start was as faint. Otherwise the data reject the start.
+    is_as_expected = norm(drawn - data.shape_of(first)) ** 2 < data.luck(first)
+    if data.fits_locally(first) and (data.beats_flat(first) or is_as_expected):
+        return first
+    choices = {"the fit that your start led to": first.parameters}
+    if best is not first and data.is_credible(best):
+        choices[f"a fit that leaves {data.share(best):.0%}"] = best.parameters
+    doubt = f"This may be a false valley: the fit leaves {data.share(first):.0%} of y's variance."
+    raise _which(f"{doubt} {ADVICE}", choices)
+
+
+def _lowest(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Descent:
+    """The lowest valley, if no other is credible."""
+    best = others.best
+    if best.failure or not (others.is_confirmed or data.is_credible(best)):
+        stuck = first if first.failure else best
+        cause = stuck.failure or "it misses most of y's variance"
+        place = _listed(stuck.parameters)
+        raise Question(f"The fit did not settle. At p = {place}, {cause}. {ADVICE}")
+    lowest = {"the closest fit": best.parameters}
+    if data.is_left_over(drawn, best):
+        raise _which(
+            "Your start matches something in the data, but the fit slides away from it. To fit "
+            "that part, keep only the x near it, or add the rest of the data to the model.",
+            lowest,
+        )
+    for end in others.ends:
+        if data.is_left_over(data.shape(data.curve(end)), best):
+            doubt = "Two fits are credible, and each describes a part that the other misses."
+            raise _which(doubt, lowest | {"the other": end})
+    return best
+
+
+class _Data:
+    """The measurements, and what a fit makes of them."""
+
+    def __init__(self, curve: Curve, x: Any, y: Floats, flat: Floats) -> None:
+        self.curve = curve
+        self.x = x
+        self.y = y
+        self.flat = flat / norm(flat)
+        self.flat_error = float(norm(self.shape(y))) ** 2
+
+    def shape(self, values: Floats) -> Floats:
+        """The values less their best flat line, since a level says nothing about a valley."""
+        return values - self.flat * (self.flat @ values)
+
+    def shape_of(self, fit: Descent) -> Floats:
+        return self.shape(self.y - fit.residuals)
+
+    def share(self, fit: Descent) -> float:
+        """Of y's variance, that the fit leaves."""
+        return np.divide(fit.error, self.flat_error)
+
+    def luck(self, fit: Descent) -> float:
+        """The most that a fit takes off the error by luck, if it may try every sample's place."""
+        samples = len(self.y)
+        count = len(fit.parameters)
+        variance = fit.error / max(samples - count, 1)
+        return variance * (2 * np.log(samples) + 3 * count)
+
+    def beats_flat(self, fit: Descent) -> bool:
+        return self.flat_error - fit.error > self.luck(fit)
+
+    def explains_most(self, fit: Descent) -> bool:
+        return self.share(fit) < 1 / 2
+
+    def leaves_noise(self, fit: Descent) -> bool:
+        """Whether the fit has found something, and the residuals show nothing more."""
+        if len(self.y) < FEWEST_FOR_NOISE or not self.beats_flat(fit):
+            return False
+        residuals = self._in_order(fit.residuals)
+        correlations = [abs(neighbour_correlation(residuals, lag)) for lag in LAGS]
+        return max(correlations) < correlation_limit(len(residuals))
+
+    def is_final(self, fit: Descent) -> bool:
+        """Whether no other valley can be much lower."""
+        if not fit.is_firm:
+            return False
+        return self.share(fit) < CLOSE or (self.explains_most(fit) and self.leaves_noise(fit))
+
+    def is_credible(self, fit: Descent) -> bool:
+        return not fit.failure and (self.explains_most(fit) or self.leaves_noise(fit))
+
+    def fits_locally(self, fit: Descent) -> bool:
+        """Where the curve stands out most, it is larger than any pattern in the residuals.
+
+        That holds for one peak among others, but not for a wave of the wrong frequency.
+        """
+        shape = self._in_order(self.shape_of(fit))
+        residuals = self._in_order(fit.residuals)
+        is_tall = abs(shape) >= abs(shape).max() / 2
+        patterns = [abs(residuals[is_tall] @ np.roll(residuals, lag)[is_tall]) for lag in LAGS]
+        return max(patterns) < shape[is_tall] @ shape[is_tall]
+
+    def is_left_over(self, shape: Floats, fit: Descent) -> bool:
+        """Whether the residuals clearly still hold this curve."""
+        return fit.error - norm(fit.residuals - shape) ** 2 > self.luck(fit)
+
+    def _in_order(self, values: Floats) -> Floats:
+        """In order of x where it has one, so that shuffled rows cannot hide a pattern."""
+        if isinstance(self.x, np.ndarray) and self.x.shape == values.shape:
+            return values[np.argsort(self.x, kind="stable")]
+        return values
+
+
+def _explains_some(shape: Floats, values: Floats) -> bool:
+    """Whether taking the curve away leaves less."""
+    return norm(values - shape) < norm(values)
+
+
+def _listed(parameters: Floats) -> list[float]:
+    return [significant(value, DIGITS) for value in parameters]
+
+
+def _which(doubt: str, starts: dict[str, Floats]) -> Question:
+    lines = [f"For {meaning}, pass start={_listed(start)}" for meaning, start in starts.items()]
+    return Question("\n".join([doubt, *lines]))

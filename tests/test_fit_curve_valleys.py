@@ -1,0 +1,103 @@
+"""fit_curve keeps the valley that the user chose, says when it leaves it, and asks in doubt."""
+
+import ast
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import curve_fit
+
+from ad_lesson import fit_curve
+from ad_lesson.checks import Question
+from tools.deliberate_fits import DOUBTFUL, SENSIBLE, is_meant, peak, sine
+from tools.everyday_fits import bell
+
+X = np.arange(0, 2000, 4.0)
+
+
+def by_scipy(model, x, y, start, sigma=None):
+    options = dict(sigma=sigma, absolute_sigma=sigma is not None, xtol=1e-13, ftol=1e-13)
+    return curve_fit(lambda x, *p: model(np.array(p), x), x, y, start, **options)
+
+
+def counts(*peaks):
+    return np.random.default_rng(0).poisson(20 + sum(bell(X, *each) for each in peaks))
+
+
+def offered(question):
+    return [ast.literal_eval(start) for start in re.findall(r"start=(\[.*\])", str(question))]
+
+
+@pytest.mark.parametrize("kind", SENSIBLE)
+def test_a_sensible_start_gives_scipys_fit(kind):
+    for seed in range(8):
+        model, x, y, _, start, sigma = SENSIBLE[kind](np.random.default_rng(seed))
+        fit = fit_curve(model, x, y, start, sigma)
+        misses = fit.parameters - by_scipy(model, x, y, start, sigma)[0]
+        assert_allclose(misses / fit.standard_errors, 0, atol=0.01)
+        assert not fit.note
+
+
+@pytest.mark.parametrize("kind", DOUBTFUL)
+def test_a_doubtful_start_gives_the_right_fit_or_a_question(kind):
+    right = 0
+    for seed in range(8):
+        case = DOUBTFUL[kind](np.random.default_rng(seed))
+        try:
+            fit = fit_curve(case.model, case.x, case.y, case.start, case.sigma)
+        except Question:
+            continue
+        assert is_meant(case, fit.parameters), seed
+        right += 1
+    assert right >= 5
+
+
+def test_the_peak_that_was_chosen_is_fitted():
+    fit = fit_curve(peak, X, counts((1000, 511, 20), (200, 1275, 30)), [200, 1275, 30, 20])
+    assert fit.parameters[1] == pytest.approx(1275, abs=1.5) and "another" not in repr(fit)
+
+
+def test_a_start_on_no_peak_asks_which_and_each_answer_gives_its_own():
+    y = counts((1000, 900, 40), (600, 1275, 40))
+    with pytest.raises(Question, match="Two fits are credible") as asked:
+        fit_curve(peak, X, y, [100, 300, 10, 1])
+    places = [fit_curve(peak, X, y, start).parameters[1] for start in offered(asked.value)]
+    assert places[0] < 1100 and places[1] == pytest.approx(1275, abs=5)
+
+
+def test_a_fit_that_slides_off_the_chosen_peak_asks():
+    y = counts((1000, 1150, 25), (150, 1275, 30))
+    assert by_scipy(peak, X, y, [150, 1245, 35, 20])[0][1] == pytest.approx(1150, abs=3)
+    with pytest.raises(Question, match="slides away"):
+        fit_curve(peak, X, y, [150, 1245, 35, 20])
+
+
+@pytest.mark.parametrize("order", [np.arange(300), np.random.default_rng(0).permutation(300)])
+def test_a_rescue_is_announced_even_if_the_rows_are_shuffled(order):
+    t = np.linspace(0, 20, 300)[order]
+    fit = fit_curve(sine, t, np.random.default_rng(0).normal(np.sin(4 * t), 0.2), [1, 4.45, 1.7])
+    assert fit.parameters[1] == pytest.approx(4, abs=0.01)
+    assert repr(fit).startswith("Your start led to no good fit")
+
+
+def test_the_fainter_of_two_sines_can_be_chosen():
+    t = np.linspace(0, 40, 600)
+    fit = fit_curve(sine, t, np.sin(3 * t) + 0.3 * np.sin(5 * t), [0.3, 5, 0])
+    assert fit.parameters[:2] == pytest.approx([0.3, 5], abs=0.02)
+
+
+@pytest.mark.parametrize("sigma", [None, np.full(6, 0.1)])
+def test_honest_short_tables_get_scipys_error_bars(sigma):
+    t = np.linspace(0, 5, 6)
+    for seed in range(30):
+        y = np.random.default_rng(seed).normal(sine([2, 1, 0.3], t), 0.1)
+        fit = fit_curve(sine, t, y, [2, 1, 0.3], sigma)
+        usual = np.sqrt(np.diag(by_scipy(sine, t, y, [2, 1, 0.3], sigma)[1]))
+        assert_allclose(fit.standard_errors, usual, rtol=1e-4)
+
+
+def test_a_constant_and_a_line_through_noise_are_fitted():
+    y = np.random.default_rng(0).normal(3, 1, len(X))
+    assert_allclose(fit_curve(lambda p, x: p[0] + 0 * x, X, y, [1]).parameters, y.mean())
+    assert_allclose(fit_curve(np.polyval, X, y, [1, 1]).parameters, np.polyfit(X, y, 1))
