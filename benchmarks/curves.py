@@ -1,4 +1,4 @@
-"""fit_curve beside SciPy's curve_fit: speed, careless and deliberate starts, error bars and NIST's fits."""
+"""fit_curve beside SciPy's curve_fit: speed, starts, error bars and NIST's fits."""
 
 import contextlib
 import os

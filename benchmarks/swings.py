@@ -1,5 +1,6 @@
 """How often fit_oscillation is right on simulated records, and how often it mistakes noise."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -11,6 +12,7 @@ from scipy.signal import butter, lfilter
 from ad_lesson import data, fit_oscillation
 from ad_lesson.checks import Floats
 from ad_lesson.fitting import OscillationFit
+from tools.awkward_records import AWKWARD, verdict
 
 from .timing import row, table
 
@@ -134,7 +136,9 @@ def count_false_swings(count: int) -> None:
 
 
 def count_covered(count: int) -> None:
-    table("Swings", "Kind", "Records", "Right to 3%", "Refused", "Within two standard errors")
+    table(
+        "Swings", "Kind", "Records", "Right to 3%", "Asks or refuses", "Within two standard errors"
+    )
     records = [swings(rng) for rng in generators(count)]
     for kind in records[0]:
         fits = [fit for record in records if (fit := fitted(*record[kind]))]
@@ -143,13 +147,22 @@ def count_covered(count: int) -> None:
 
 
 def count_phones(count: int) -> None:
-    table("Phones with three axes", "Before and after", "Records", "Right axis and period")
+    table("Phones with three axes", "Before and after", "Records", "Right", "Asked about")
     for kind, walks in ("Handled", False), ("Carried on a walk", True):
         records = [data.Record(phone(rng, walks)) for rng in generators(count)]
-        row(kind, count, sum(r.signal == "y (rad/s)" and is_right(r.fit) for r in records))
+        right = sum(r.signal == "y (rad/s)" and is_right(r.fit) for r in records)
+        row(kind, count, right, sum(r.fit is None for r in records))
+
+
+def count_awkward(count: int) -> None:
+    table("Awkward records", "Kind", "Right", "Asks", "Wrong")
+    for kind, make in AWKWARD.items():
+        verdicts = Counter(verdict(make(rng)) for rng in generators(count))
+        row(kind, verdicts["right"], verdicts["asks"], verdicts["wrong"])
 
 
 def run(quick: bool) -> None:
     count_false_swings(14 if quick else 420)
     count_covered(5 if quick else 150)
     count_phones(3 if quick else 100)
+    count_awkward(1 if quick else 50)

@@ -58,10 +58,10 @@ def test_the_peak_that_was_chosen_is_fitted():
     assert fit.parameters[1] == pytest.approx(1275, abs=1.5) and "another" not in repr(fit)
 
 
-def test_a_start_on_no_peak_asks_which_and_each_answer_gives_its_own():
+def test_a_start_between_two_peaks_asks_which_and_each_answer_gives_its_own():
     y = counts((1000, 900, 40), (600, 1275, 40))
     with pytest.raises(Question, match="Two fits are credible") as asked:
-        fit_curve(peak, X, y, [100, 300, 10, 1])
+        fit_curve(peak, X, y, [500, 1000, 100, 0])
     places = [fit_curve(peak, X, y, start).parameters[1] for start in offered(asked.value)]
     assert places[0] < 1100 and places[1] == pytest.approx(1275, abs=5)
 

@@ -7,12 +7,31 @@ from scipy.signal import lfilter
 from ad_lesson import fit_oscillation
 from benchmarks.swings import NOISES, boxcar
 
+from .swings import fit_or_only_offer
+
 TURN = 2 * np.pi
 
 
 def correlated(seed, n, correlation):
     fresh = np.random.default_rng(seed).normal(size=n + 100)
     return lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], fresh)[100:]
+
+
+def no_swing(kind, n, seed):
+    rng, t = np.random.default_rng(seed), np.linspace(0, 1, n)
+    white, other = rng.normal(size=(2, n))
+    smooth = np.convolve(rng.normal(size=n + 29), np.hanning(30), "valid")
+    return {
+        "white": white,
+        "walk": white.cumsum(),
+        "noisy walk": white.cumsum() + 3 * other,
+        "smooth": smooth + 0.2 * white,
+        "cooling": np.exp(-3 * t) + white / 100,
+        "overdamped": np.exp(-5 * t) - np.exp(-30 * t) + white / 100,
+        "step": (t > 1 / 3) + white / 20,
+        "hump": np.exp(-(((t - 0.5) / 0.15) ** 2)) + white / 10,
+        "spike": white + 50 * (np.arange(n) == seed),
+    }[kind]
 
 
 def is_fitted(y):
@@ -26,6 +45,28 @@ def is_fitted(y):
 @pytest.mark.parametrize("kind", NOISES)
 def test_records_without_an_oscillation_are_refused(kind):
     assert not any(is_fitted(NOISES[kind](np.random.default_rng(n), n)) for n in [10, 40, 400])
+
+
+@pytest.mark.parametrize("n", [10, 40, 400])
+@pytest.mark.parametrize(
+    "kind", ["white", "cooling", "overdamped", "step", "hump", "spike", "smooth"]
+)
+def test_simple_shapes_are_refused(kind, n):
+    assert not is_fitted(no_swing(kind, n, seed=1))
+
+
+def test_random_walks_are_refused():
+    assert not any(is_fitted(no_swing("walk", 30 + 10 * seed, seed)) for seed in range(15))
+
+
+def test_noisy_random_walks_are_refused():
+    assert not any(is_fitted(no_swing("noisy walk", 300, seed)) for seed in [*range(5), 12, 25, 30])
+
+
+def test_a_wave_that_only_a_long_record_shows():
+    t = np.linspace(0, 1, 60_000)
+    y = np.sin(60_000 * t) + np.random.default_rng(3).normal(0, 20, len(t))
+    assert fit_or_only_offer(t, y).omega == pytest.approx(60_000, abs=2)
 
 
 def test_an_overdamped_return_and_a_spike_are_refused():
@@ -46,13 +87,14 @@ def test_counts_that_repeat_by_luck_are_refused():
 
 
 @pytest.mark.parametrize(
-    ("n", "cycles", "size"), [(15, 2, 0.05), (60, 2, 0.2), (300, 1.6, 0.05), (1000, 30, 1.8)]
+    ("n", "cycles", "size"),
+    [(15, 2, 0.05), (60, 2, 0.2), (300, 1.2, 0.05), (300, 1.6, 0.05), (1000, 30, 1.8)],
 )
 def test_faint_and_short_swings_are_used_whole(n, cycles, size):
     t = np.linspace(0, 1, n)
     for seed in range(3):
         y = np.exp(-t / 2) * np.sin(TURN * cycles * t + seed) + size * correlated(seed, n, 0)
-        fit = fit_oscillation(t, y)
+        fit = fit_oscillation(t, y) if cycles > 1.5 else fit_or_only_offer(t, y)
         assert fit.used.all() and fit.period == pytest.approx(1 / cycles, rel=0.05)
 
 
@@ -67,12 +109,20 @@ def test_a_short_ring_in_smoothed_noise(seed):
     assert fit_oscillation(t, y).period == pytest.approx(1, rel=0.02)
 
 
-def test_three_cycles_that_are_not_quite_a_sine():
-    t = np.linspace(0, 3, 100)
-    fit = fit_oscillation(
+@pytest.mark.parametrize(("cycles", "fitted"), [(2, fit_or_only_offer), (3, fit_oscillation)])
+def test_a_few_cycles_that_are_not_quite_a_sine(cycles, fitted):
+    t = np.linspace(0, cycles, 100)
+    fit = fitted(
         t, np.sin(TURN * t) + 0.08 * np.sin(1.9 * TURN * t) + 0.08 * np.sin(4.6 * TURN * t)
     )
     assert fit.used.all() and fit.period == pytest.approx(1, rel=0.02)
+
+
+def test_two_cycles_with_a_gap():
+    t = np.r_[0:0.6:0.02, 1.4:2:0.02]
+    for seed in range(6):
+        y = np.exp(-t / 2) * np.sin(TURN * t + seed) + correlated(seed, len(t), 0) / 50
+        assert fit_or_only_offer(t, y).period == pytest.approx(1, rel=0.02)
 
 
 def test_few_samples_do_not_grow_a_baseline_by_chance():

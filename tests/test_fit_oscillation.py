@@ -10,6 +10,8 @@ from scipy.optimize import curve_fit
 
 from ad_lesson import fit_oscillation, read_table
 
+from .swings import fit_or_only_offer
+
 NAMES = ["c", "a", "omega", "gamma", "offset"]
 
 
@@ -26,14 +28,10 @@ def times(spacing, n, rng):
     }[spacing]
 
 
-FEW_CYCLES = [(2, 60, -1, 0), (10, 300, 0, 1e6)]
-MANY_CYCLES = [(300, 1000, -2, 0), (200, 3000, -90, 0), (20, 500, 5, -3)]
-
-
+@pytest.mark.parametrize("spacing", ["even", "random", "with a gap"])
 @pytest.mark.parametrize(
-    ("cycles", "n", "a", "offset", "spacing"),
-    [(*case, spacing) for case in FEW_CYCLES + MANY_CYCLES for spacing in ["even", "random"]]
-    + [(*case, "with a gap") for case in MANY_CYCLES],
+    ("cycles", "n", "a", "offset"),
+    [(2, 60, -1, 0), (300, 1000, -2, 0), (10, 300, 0, 1e6), (200, 3000, -90, 0), (20, 500, 5, -3)],
 )
 def test_values_and_standard_errors_agree_with_scipy(cycles, n, a, offset, spacing):
     rng = np.random.default_rng(n)
@@ -68,7 +66,7 @@ def test_units_and_clock_times(start, unit, size):
 @pytest.mark.parametrize("noise", [0, 0.05])
 def test_close_pairs_and_dropouts_do_not_lead_to_an_alias(period, noise):
     even = np.arange(0, 20, 0.05)
-    for t in np.r_[even, even + 1e-3], even[(even < 5) | (even > 15)]:
+    for t in np.r_[even, even + 1e-3], *(even[abs(even - 10) > gap] for gap in (5, 7)):
         y = model(t, 1, -0.03, 2 * np.pi / period, 1, 0)
         y += noise * np.random.default_rng(0).normal(size=len(t))
         assert fit_oscillation(t, y).period == pytest.approx(period, rel=2e-3)
@@ -152,14 +150,17 @@ def test_just_over_two_samples_in_each_cycle(samples_per_cycle):
         (range(100), (-1) ** np.arange(100), "over two samples in each"),
         (pd.date_range("2026", periods=19).insert(5, pd.NaT), range(20), r"t\[5\] is NaN"),
         ([datetime.date.today()] * 5 + [None], range(6), r"t\[5\] is NaN"),
-        (np.r_[0:19, 1e9], np.sin(range(20)), "mostly gaps, as after t = 18"),
-        (np.r_[0:20, 90:110], np.sin(range(40)), "mostly gaps, as after t = 19"),
         (range(20), range(19), "one y for each t"),
     ],
 )
 def test_bad_input_names_its_cause(t, y, cause):
     with pytest.raises(ValueError, match=cause):
         fit_oscillation(t, y)
+
+
+@pytest.mark.parametrize("t", [np.r_[0:19, 1e9], np.r_[0:20, 90:110]])
+def test_a_record_that_is_mostly_gaps(t):
+    assert fit_oscillation(t, np.sin(t)).omega == pytest.approx(1)
 
 
 def test_the_bicycle_wheel(outside_data):
@@ -169,11 +170,10 @@ def test_the_bicycle_wheel(outside_data):
     assert fit.rms == pytest.approx(0.01017, abs=1e-5)
 
 
-@pytest.mark.parametrize("phase", range(6))
-def test_a_few_cycles_around_a_gap_are_refused(phase):
+@pytest.mark.parametrize("phase", np.linspace(0, 6, 13))
+def test_a_baseline_does_not_excuse_a_miscounted_gap(phase):
     t = np.linspace(0, 0.57, 42)
     t[t > 0.2] += 0.43
     noise = np.random.default_rng(0).normal(0, 0.03, len(t))
     y = np.exp(-2 * t) * np.sin(17 * t + phase) + noise
-    with pytest.raises(ValueError, match="No oscillation"):
-        fit_oscillation(t, y)
+    assert fit_or_only_offer(t, y).omega == pytest.approx(17, abs=0.5)

@@ -7,6 +7,8 @@ import pytest
 from ad_lesson import data, figures, fit_oscillation, read_table
 from benchmarks.swings import phone
 
+from .swings import offered_records
+
 T = np.arange(0, 12, 0.02)
 SWING = np.exp(-T / 10) * np.sin(2 * np.pi * T)
 NOISE = np.random.default_rng(0).normal(0, 0.01, len(T))
@@ -23,7 +25,7 @@ Y = SWING + NOISE
         ({"y": Y}, "sample number", 50),
         ({"t": T, "leak": SWING / 50, "y": Y, "other (V)": 9 * Y}, "t", 1),
         ({"t": T, "along": np.cos(4 * np.pi * T), "y": Y / 9 + NOISE}, "t", 1),
-        ({"t 1": T, "still": NOISE, "t 2": 2 * T, "y": Y, "t 3": T, "next": 2 * Y}, "t 2", 2),
+        ({"t 1": T, "still": NOISE, "t 2": 2 * T, "y": Y, "t 3": 2 * T, "next": 2 * Y}, "t 2", 2),
         ({"t": T, "y": Y + 9 * NOISE, "x": NOISE, "r": np.hypot(Y + 9 * NOISE, NOISE)}, "t", 1),
     ],
 )
@@ -55,14 +57,29 @@ def test_the_swing_beats_a_hand_or_a_walk_on_any_axis(seed, walks):
     assert record.signal == "y (rad/s)" and record.fit.period == pytest.approx(1.5, rel=1e-3)
 
 
-def test_a_rival_column_is_named_and_drawn():
+def test_columns_that_disagree_are_named_and_drawn():
     quiet = {f"still {k}": 0 * T for k in range(6)}
-    record = data.Record(pd.DataFrame({"t": T, "y": Y, **quiet, "z": np.sin(9 * T) / 2}))
-    assert record.signal == "y" and record.rival == ("z", pytest.approx(2 * np.pi / 9))
+    table = pd.DataFrame({"t": T, "y": Y, **quiet, "z": np.sin(9 * T) / 2})
+    periods = {record.signal: record.fit.period for record in offered_records(table)}
+    assert periods == pytest.approx({"y": 1, "z": 2 * np.pi / 9}, rel=1e-3)
+    record = data.Record(table)
     overview = figures.record_columns(record)
     assert overview.figure.axes[-1].get_title("left") == "z"
     for shown in record, overview, figures.record_fit(record):
-        assert "A rival in 'z' has the period 0.698" in repr(shown)
+        assert "data.Record(my_table, signal='z', period=0.698)" in repr(shown)
+
+
+def test_runs_that_disagree_are_all_offered():
+    table = pd.DataFrame({"t 1": T, "still": NOISE, "t 2": 2 * T, "y": Y, "t 3": T, "next": 2 * Y})
+    found = [(each.time, each.signal, round(each.fit.period, 2)) for each in offered_records(table)]
+    assert found == [("t 2", "y", 2), ("t 3", "next", 1)]
+
+
+def test_a_magnitude_is_not_chosen_even_if_it_alone_swings():
+    x, y = (1.5 + Y) * np.cos(1000 * NOISE), (1.5 + Y) * np.sin(1000 * NOISE)
+    for columns in {"x": x, "y": y, "TgF": np.hypot(x, y)}, {"x": x, "Absolute": 1.5 + Y}:
+        record = data.Record(pd.DataFrame({"t": T} | columns))
+        assert record.fit is None and "looks like a magnitude" in record.problem
 
 
 def test_what_was_removed_is_drawn():
@@ -102,13 +119,16 @@ def test_a_record_with_no_swing_is_still_drawn():
         (Y + 0.02 * np.sin(T**2), "The fit is close"),
         (Y + 0.3 * np.sin(3 * T**2 + 20 * T), "the model misses something"),
         (Y + T, "Removed before the fit: a baseline"),
+        (Y + 0.02 * np.sin(17 * T), "The fit is close"),
+        (Y + 0.3 * np.sin(17 * T), "the model misses something"),
         (Y + 0.7 * np.sin(17 * T), "A rival rhythm, with a period near"),
         (SWING + 2 * np.exp(-T / 10) * np.sin(4 * np.pi * T), "it is not a sine"),
         (np.sin(2 * np.pi * (2 * T + 0.01 * T**2)), "No damped sine keeps in step"),
     ],
 )
 def test_the_caption_is_a_verdict_on_this_fit(y, verdict):
-    assert verdict in repr(figures.fit_and_residuals(T, y, fit_oscillation(T, y)))
+    fit = fit_oscillation(T, y, period=1 if "rival" in verdict else None)
+    assert verdict in repr(figures.fit_and_residuals(T, y, fit))
 
 
 def test_only_the_stretch_has_a_curve_and_residuals():

@@ -8,6 +8,8 @@ from scipy.special import ellipk
 
 from ad_lesson import fit_oscillation, read_table
 
+from .swings import fit_or_only_offer, offered_fits
+
 T = np.arange(0, 10, 0.01)
 TURN = 2 * np.pi
 
@@ -66,9 +68,10 @@ def test_a_second_release_and_a_gap():
     assert fit.stretch == pytest.approx((14.4, 40), abs=0.3) and fit.independent
 
 
-def test_a_faint_swing_after_a_still_start():
+@pytest.mark.parametrize(("size", "fitted"), [(0.8, fit_oscillation), (1.5, fit_or_only_offer)])
+def test_a_faint_swing_after_a_still_start(size, fitted):
     t = np.arange(0, 40, 0.01)
-    fit = fit_oscillation(t, swing(t, -0.02, start=15) + noise(0.8, 4000))
+    fit = fitted(t, swing(t, -0.02, start=15) + noise(size, 4000))
     assert fit.t0 == pytest.approx(15, abs=1)
 
 
@@ -104,8 +107,9 @@ def test_a_period_that_drifts(degrees, friction, seconds):
     assert fit.rms < y.std() / 20 and "The period drifts from" in repr(fit)
 
 
-def test_a_very_wide_swing_is_used_whole():
-    fit = fit_oscillation(*pendulum(120, 0.1, 18))
+@pytest.mark.parametrize(("degrees", "friction", "seconds"), [(120, 0.1, 18), (130, 0.08, 60)])
+def test_a_very_wide_swing_is_used_whole(degrees, friction, seconds):
+    fit = fit_oscillation(*pendulum(degrees, friction, seconds))
     assert fit.used.all() and fit.drift[0] > fit.period > fit.drift[1]
 
 
@@ -121,14 +125,19 @@ def test_a_slight_drift_keeps_the_plain_formula():
 
 
 @pytest.mark.parametrize(
-    ("heights", "harmonic"), [([0.8, 1], 2), ([0.3, 0, 1], 3), ([1, 0, 0.6], 1)]
+    ("heights", "harmonic"), [([0.8, 1], 2), ([0.3, 0, 1], 3), ([0, 1, 0.8], 2), ([1, 0, 0.6], 1)]
 )
 @pytest.mark.parametrize("still", [0, 1])
 def test_the_period_is_the_fundamentals(heights, harmonic, still):
     def shape(phase):
         return sum(height * np.sin(k * phase) for k, height in enumerate(heights, 1))
 
-    fit = fit_oscillation(T, swing(T, -1 / 8, still, shape) + noise(0.002))
+    y = swing(T, -1 / 8, still, shape) + noise(0.002)
+    if heights[0]:
+        fit = fit_oscillation(T, y)
+    else:  # with no fundamental, it might as well be two modes
+        *modes, fit = offered_fits(T, y, "more than one rhythm")
+        assert sorted(mode.period for mode in modes) == pytest.approx([1 / 3, 1 / 2], rel=0.005)
     assert [fit.period, fit.a] == pytest.approx([1, -1 / 8], abs=4e-4)
     assert fit.c == pytest.approx(heights[0] * np.exp((still - fit.t0) / 8), abs=0.002)
     assert fit.harmonic == harmonic and not fit.independent
@@ -141,8 +150,10 @@ def test_square_waves_sawteeth_and_pulses(y):
 
 def test_what_is_not_a_fundamental():
     t = np.arange(0, 30, 0.02)
-    for slower in 0.6 * np.sin(TURN * 0.52 * t), 0.03 * np.sin(TURN * 0.5 * t):
-        assert fit_oscillation(t, np.sin(TURN * t) + slower).period == pytest.approx(1, rel=0.002)
+    faint = 0.03 * np.sin(TURN * 0.5 * t)
+    assert fit_oscillation(t, np.sin(TURN * t) + faint).period == pytest.approx(1, rel=0.002)
+    fits = offered_fits(t, np.sin(TURN * t) + 0.6 * np.sin(TURN * 0.52 * t))
+    assert sorted(fit.period for fit in fits) == pytest.approx([1, 1 / 0.52], rel=0.002)
     short = np.arange(0, 7, 0.02)  # too short to show the slow wave repeating
     assert (
         fit_oscillation(short, np.sin(TURN * short) + 0.2 * np.sin(TURN * short / 5)).harmonic == 1
@@ -167,11 +178,19 @@ def test_coarse_readings_are_neither_clipped_nor_glitches():
     assert fit_oscillation(t, np.exp(-t / 40) * np.sin(2.5 * t) + noise(0.002, 2000)).used.all()
 
 
-def test_a_glitch_ends_the_stretch():
+def test_glitches_are_left_out():
     y = swing(T) + noise(0.01)
-    y[150] = 40
+    y[[150, 400, 777]] = 40
     fit = fit_oscillation(T, y)
-    assert 1.5 < fit.t0 < 1.7 and [fit.period, fit.a] == pytest.approx([1, -0.2], abs=0.002)
+    assert np.flatnonzero(~fit.used).tolist() == [150, 400, 777] and fit.independent
+    assert [fit.period, fit.a] == pytest.approx([1, -0.2], abs=0.002)
+
+
+def test_a_stray_time_is_left_out():
+    t = np.r_[0, 1.8e9 + T[1:-1], 1.8e10]
+    fit = fit_oscillation(t, swing(T) + noise(0.01))
+    assert np.flatnonzero(~fit.used).tolist() == [0, 999]
+    assert [fit.period, fit.a] == pytest.approx([1, -0.2], abs=0.002)
 
 
 def test_a_drifting_swing_is_followed_across_gaps():
@@ -207,6 +226,12 @@ def test_a_swing_on_a_huge_slow_wave():
         assert fit_oscillation(t, swing(t, -0.01) + slow).period == pytest.approx(1, rel=0.02)
 
 
+def test_a_small_swing_on_a_random_walk():
+    t = np.arange(0, 100, 0.05)
+    fit = fit_or_only_offer(t, swing(t, -0.01) + noise(0.6, 2000).cumsum())
+    assert fit.period == pytest.approx(1, rel=0.01)
+
+
 def test_a_long_quiet_tail_is_not_rest():
     t, rng = np.arange(0, 100, 0.02), np.random.default_rng(1)
     y = np.exp(-0.2 * t) * np.sin(TURN * t + rng.uniform(0, 7)) + rng.normal(0, 0.02, len(t))
@@ -216,9 +241,11 @@ def test_a_long_quiet_tail_is_not_rest():
 def test_two_modes_of_nearly_the_same_size():
     t = np.arange(0, 14, 0.02)
     y = np.sin(TURN * t) + 0.9 * np.sin(1.37 * TURN * t)
-    fit = fit_oscillation(t, y)
-    assert sorted([fit.period, fit.rival]) == pytest.approx([1 / 1.37, 1], rel=0.01)
-    assert "A rival rhythm" in repr(fit)
+    fits = offered_fits(t, y)
+    assert sorted(fit.period for fit in fits) == pytest.approx([1 / 1.37, 1], rel=0.01)
+    for fit in fits:
+        assert sorted([fit.period, fit.rival]) == pytest.approx([1 / 1.37, 1], rel=0.01)
+        assert "A rival rhythm" in repr(fit)
 
 
 def test_a_lone_swing_has_no_rival_and_nothing_removed():
@@ -244,7 +271,8 @@ def test_a_faint_ring_beats_a_hum_and_a_creep(height):
     t = np.arange(0, 12, 1 / 500)
     y = height * swing(t / 0.462, -0.462 / 5, start=0.8 / 0.462) + noise(0.004, len(t))
     y += 0.03 * np.sin(TURN * 50.02 * t) + 0.04 * (1 - np.exp(-t / 7))
-    fit = fit_oscillation(t, np.round(y * 1023 / 5) * 5 / 1023)
+    y = np.round(y * 1023 / 5) * 5 / 1023
+    fit = fit_oscillation(t, y) if height > 0.03 else offered_fits(t, y)[0]  # if the hum is taller
     assert [fit.period, fit.rival] == pytest.approx([0.462, 1 / 50.02], rel=2e-3)
 
 
@@ -259,8 +287,9 @@ def test_a_hum_does_not_stand_in_for_a_swing_that_is_refused():
 @pytest.mark.parametrize("ratio", [1.5, 1.67, 2.25])
 def test_two_modes_are_not_given_a_common_fundamental(ratio):
     t = np.arange(0, 20, 0.02)
-    fit = fit_oscillation(t, swing(t, -0.05) + 0.5 * swing(ratio * t, -0.05))
-    assert fit.period == pytest.approx(1, rel=0.01)
+    fits = offered_fits(t, swing(t, -0.05) + 0.5 * swing(ratio * t, -0.05))
+    assert [fit.period for fit in fits[:2]] == pytest.approx([1, 1 / ratio], rel=0.01)
+    assert len(fits) == (3 if ratio == 1.5 else 2)  # 2 and 3 may be harmonics, so that is offered
 
 
 def test_a_baseline_is_named():

@@ -2,7 +2,8 @@
 
 record.py         Record: the time, the signal and the free swing in a table
 unread.py         what a lab's names hold until a file has been read
-clock.py          clocks that would give a wrong period
+columns.py        which columns are clocks, and which belong together
+video.py          the angle, from a video's x and y
 units.py          the units in the names of columns
 wide_swing.py     a record in radians and seconds, for a simulation
 swing_units.py    which units that record has
@@ -14,6 +15,7 @@ from ..lazy import import_on_use
 from . import wide_swing
 from .record import Record
 from .unread import UNREAD
+from .video import video_angle
 
 if TYPE_CHECKING:
     from ..lessons.lesson_10.data import SIMULATED_SWING, pendulum
@@ -34,5 +36,6 @@ __all__ = [
     "photograph",
     "read_digit",
     "simulated_digits",
+    "video_angle",
     "wide_swing",
 ]

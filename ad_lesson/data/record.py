@@ -1,29 +1,35 @@
 """Find the time, the signal and the free swing in a learner's own table: lessons 10 and 13."""
 
-import re
 from collections.abc import Hashable
 from difflib import get_close_matches
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from ..checks import Floats, Question
-from ..fitting import OscillationFit, fit_oscillation
-from ..fitting.swing.search import RIVAL, SAME, is_overtone
+from ..fitting import OscillationFit
+from ..fitting.swing.choice import Finder
+from ..fitting.swing.compare import Column
+from ..fitting.swing.doubt import Request
+from ..fitting.swing.questions import MOST_OFFERED, Dialect, answer
+from ..fitting.swing.repair import is_glitch, restarts
+from ..fitting.swing.search import COARSE_CLOCK
+from ..fitting.swing.suspicion import slower_column
+from .columns import MAGNITUDE_NAME, TIME_NAME, is_clock, is_spoilt, sensor_of, unwrapped
 from .units import ANGLE_NAME, RADIANS, SECONDS, spelled_plainly, unit_in
 
-TIME_NAME = re.compile(r"time|zeit|temps|tiempo|tempo\b|second|millis|micros|^t\b", re.IGNORECASE)
 ROW_NUMBER = "sample number"  # the clock of a table that has none
-MOST_TRIED = 12  # columns of one clock
-TIE = 0.5  # of the best score. Of such units the first wins: files put the measured one first
+MOST_NAMED = 12  # columns, in a message
+MOST_COMPARED = 200  # columns. More would take minutes
 
 
 class Record:
     """One column of a table against its clock, and the oscillation in it.
 
-    `signal` and `time` name columns. Left out, the signal is the one with the clearest swing.
-    `.t` and `.y` are its samples from `start` to `end`, in the units of the time column, and `.fit`
-    is `fit_oscillation` of them. If that fails, `.fit` is None and `.problem` says why.
+    `signal` and `time` name columns, and `period` says roughly which rhythm is meant. `.t` and `.y`
+    are the samples from `start` to `end`, in the units of the time column, and `.fit` is their
+    `fit_oscillation`. Unless the table has just one answer, `.fit` is None and `.problem` asks.
     """
 
     def __init__(
@@ -33,25 +39,37 @@ class Record:
         start: float | None = None,
         end: float | None = None,
         time: Hashable = None,
+        period: float | None = None,
     ) -> None:
         self.units = dict(table.attrs.get("units", {}))
         self.columns = self._numeric_columns(table)
-        self.start, self.end = _limit(start, "start", -np.inf), _limit(end, "end", np.inf)
-        self.clocks = [name for name, values in self.columns.items() if _is_clock(name, values)]
+        self._spoilt = [str(name) for name, column in table.items() if is_spoilt(column)]
+        self.clocks = [name for name, values in self.columns.items() if is_clock(name, values)]
         self._given_time = None if time is None else self._named(time, "time")
         if not self.clocks and time is None:
             self.columns = {ROW_NUMBER: np.arange(len(table), dtype=float)} | self.columns
             self.clocks = [ROW_NUMBER]
-        self.signals = [name for name in self.columns if name not in [*self.clocks, time]]
-        self._problems: dict[str, str] = {}
-        names = [name for name in self.signals if np.nanstd(self.columns[name]) > 0] or self.signals
-        if signal is not None or not names:
-            names = [self._named(self.clocks[-1] if signal is None else signal, "signal")]
-        fits = self._first_swings(names)
-        self.signal, self.rival = self._choose(fits) if fits else (names[0], None)
-        self.fit = fits.get(self.signal)
-        self.time, self.problem = self.clock_of(self.signal), self._problems.get(self.signal, "")
-        self.t, self.y = self._cut(self.signal)
+        self.signals = [name for name in self.columns if not self._is_time(name)]
+        request = Request(
+            signal=None if signal is None else self._named(signal, "signal"),
+            start=_number(start, "start"),
+            end=_number(end, "end"),
+            period=_number(period, "period"),
+        )
+        if request.period is not None and not request.period > 0:
+            raise Question(f"The period must be above 0, not {period!r}.")
+
+        columns = {name: self._column(name) for name in self._moving(request.signal)}
+        self.signal = request.signal or next(iter(columns))
+        self.fit: OscillationFit | None = None
+        self.rival: tuple[str, float] | None = None  # a column that swings half as often
+        self.problem = ""
+        try:
+            self._find(columns, request)
+        except Question as question:
+            self.problem = str(question)
+        self.time = self.clock_of(self.signal)
+        self.t, self.y = columns[self.signal].between(request.start, request.end)
 
     def swing(self) -> tuple[Floats, Floats]:
         """t and y for the free swing alone, in order of time. Raises ValueError if none."""
@@ -60,119 +78,156 @@ class Record:
         return self.t[self.fit.used], self.y[self.fit.used]
 
     def samples(self, name: str) -> tuple[Floats, Floats]:
-        """The whole of a column against its clock. An angle is unwrapped."""
-        t, y = self.columns[self.clock_of(name)], self.columns[name]
-        rows = np.flatnonzero(np.isfinite(t) & np.isfinite(y))
+        """The whole of a column against its clock, less blanks and stray times."""
+        t = self.columns[self.clock_of(name)]
+        y = self.columns[name]
+        rows = np.flatnonzero(np.isfinite(t))
+        rows = rows[~is_glitch(t[rows]) & np.isfinite(y[rows])]
         rows = rows[np.argsort(t[rows], kind="stable")]
-        unit = spelled_plainly(self.unit(name))
-        is_angle = unit in ("rad", "deg") or (not unit and ANGLE_NAME.search(name))
-        return t[rows], _unwrapped(y[rows]) if is_angle else y[rows]
+        return t[rows], unwrapped(y[rows]) if self._is_angle(name) else y[rows]
 
     def clock_of(self, name: str) -> str:
         """The nearest clock to the left, since runs that stand side by side each have their own."""
+        if self._given_time is not None:
+            return self._given_time
         clocks = [clock for clock in self.clocks if TIME_NAME.search(clock)] or self.clocks
         order = list(self.columns)
-        earlier = [clock for clock in clocks if order.index(clock) < order.index(name)]
-        return self._given_time or (earlier[-1] if earlier else clocks[0])
+        to_the_left = [other for other in order[: order.index(name)] if other in clocks]
+        return to_the_left[-1] if to_the_left else clocks[0]
 
     def unit(self, name: str) -> str:
         """As the file gives it, or "" if it does not."""
-        known = SECONDS if name in [*self.clocks, self._given_time] else RADIANS
+        known = SECONDS if self._is_time(name) else RADIANS
         return str(self.units.get(name) or unit_in(name, known))
 
     def label(self, name: str) -> str:
         return f"{name} ({self.units[name]})" if self.units.get(name) else name
 
     def __repr__(self) -> str:
-        rival = "\nA rival in {!r} has the period {:.3g}.".format(*self.rival) if self.rival else ""
-        return f"{self.signal!r} against {self.time!r}\n{self.fit or self.problem}{rival}"
+        if self.fit is None:
+            return self.problem
+        lines = [f"{self.signal!r} against {self.time!r}", repr(self.fit)]
+        if self.rival:
+            lines.append("A rival in {!r} has the period {:.3g}.".format(*self.rival))
+        return "\n".join(lines)
+
+    def _find(self, columns: dict[str, Column], request: Request) -> None:
+        searched = list(columns) if request.signal is None else [request.signal]
+        if len(searched) > MOST_COMPARED:
+            raise Question(f"The limit is {MOST_COMPARED} columns. Name one with signal=.")
+        for clock in dict.fromkeys(map(self.clock_of, searched)):
+            self._refuse_several_runs(clock, request)
+        if not any(len(columns[name].between(request.start, request.end)[0]) for name in searched):
+            times = self.columns[self.clock_of(self.signal)]
+            raise Question(
+                f"No samples lie between the start and the end. {self.clock_of(self.signal)!r} "
+                f"runs from {np.nanmin(times):.12g} to {np.nanmax(times):.12g}."
+            )
+        dialect = Dialect(self._line, self._lines_for_samples)
+        try:
+            signal, fit = answer(Finder(columns), request, dialect)
+        except Question as question:
+            if str(question) == COARSE_CLOCK:
+                raise self._count_the_rows(request) from None
+            raise
+        if request.signal is None and self._spoilt:
+            raise Question(
+                f"{self._spoilt[0]!r} mixes numbers with text, so it could not be compared. If you "
+                f"need it, correct its cells. For {signal!r}, with a period near {fit.period:.3g}:"
+                f"\n{self._line(request._replace(signal=signal))}"
+            )
+        self.signal = signal
+        self.fit = fit
+        if request.signal is not None and len(columns) <= MOST_COMPARED:
+            if slower := slower_column(columns, signal, fit):
+                self.rival = slower, 2 * fit.period
+
+    def _refuse_several_runs(self, clock: str, request: Request) -> None:
+        if not (rows := restarts(self.columns[clock])):
+            return
+        lines = [f"{clock!r} starts again after {rows[0]} rows, so the file holds several runs."]
+        runs = list(pairwise(["", *map(str, rows), ""]))
+        for number, (first, last) in enumerate(runs[:MOST_OFFERED], 1):
+            lines.append(f"For run {number} of {len(runs)}:")
+            lines.append(self._line(request, f"my_table[{first}:{last}]"))
+        raise Question("\n".join(lines))
+
+    def _count_the_rows(self, request: Request) -> Question:
+        clock = self.clock_of(self.signal)
+        times = self.samples(self.signal)[0]
+        # The first and the last stamp may have only some of their rows.
+        inner = times[(times > times[0]) & (times <= times[-1])]
+        rate = np.sum(inner < inner[-1]) / np.ptp(inner)
+        table = f"my_table.drop(columns={[*dict.fromkeys([clock, *self.clocks])]})"
+        return Question(
+            f"{COARSE_CLOCK}\nIf the samples are evenly spaced, count the rows instead. The period "
+            f"is then in rows, and one unit of {clock!r} holds about {rate:.5g} of them:\n"
+            f"{self._line(Request(request.signal), table, keep_time=False)}"
+        )
+
+    def _line(self, request: Request, table: str = "my_table", keep_time: bool = True) -> str:
+        """The line that makes this request in a lab."""
+        given = request._asdict() | {"time": self._given_time if keep_time else None}
+        arguments = [f"{name}={value!r}" for name, value in given.items() if value is not None]
+        return f"record = data.Record({', '.join([table, *arguments])})"
+
+    def _lines_for_samples(self, request: Request) -> list[str]:
+        return [
+            f"t, y = record.samples({request.signal!r})",
+            f"kept = (t >= {request.start!r}) & (t <= {request.end!r})",
+            "t, y = t[kept] - t[kept][0], y[kept]",
+        ]
+
+    def _moving(self, signal: str | None) -> list[str]:
+        """The signals that are not constant, and the one that was named."""
+        names = [name for name in self.signals if np.nanstd(self.columns[name]) > 0]
+        if signal is not None:
+            return list(dict.fromkeys([signal, *names]))
+        return names or self.signals or list(self.columns)[-1:]
+
+    def _column(self, name: str) -> Column:
+        return Column(
+            *self.samples(name),
+            clock_name=self.clock_of(name),
+            unit=self.unit(name),
+            sensor=sensor_of(name),
+            is_magnitude=bool(MAGNITUDE_NAME.search(name)),
+        )
+
+    def _is_time(self, name: str) -> bool:
+        return name in self.clocks or name == self._given_time
+
+    def _is_angle(self, name: str) -> bool:
+        unit = spelled_plainly(self.unit(name))
+        return unit in ("rad", "deg") if unit else bool(ANGLE_NAME.search(name))
 
     def _numeric_columns(self, table: pd.DataFrame) -> dict[str, Floats]:
+        """Dates and durations become seconds."""
         columns = {}
         for name, column in table.items():
             if column.dtype.kind in "mM":
-                column, self.units[str(name)] = (column - column.min()).dt.total_seconds(), "s"
-            if column.dtype.kind in "iuf" and column.notna().any():
-                columns[str(name)] = column.to_numpy(float, na_value=np.nan)
+                column = (column - column.min()).dt.total_seconds()
+                self.units[str(name)] = "s"
+            if column.dtype.kind in "iuf":
+                values = column.to_numpy(float, na_value=np.nan)
+                if np.isfinite(values).any():
+                    columns[str(name)] = np.where(np.isfinite(values), values, np.nan)
         if not columns:
             raise Question(f"None of the columns holds numbers: {list(table.columns)}.")
         return columns
 
     def _named(self, name: Hashable, role: str) -> str:
         if str(name) not in self.columns:
-            names = get_close_matches(str(name), self.columns, n=MOST_TRIED, cutoff=0)
+            names = get_close_matches(str(name), self.columns, n=MOST_NAMED, cutoff=0)
             raise Question(
                 f"No column of numbers is called {name!r}. "
                 f"For the {role}, copy one of these, with its quotes: {str(names)[1:-1]}."
             )
         return str(name)
 
-    def _cut(self, name: str) -> tuple[Floats, Floats]:
-        t, y = self.samples(name)
-        inside = (t >= self.start) & (t <= self.end)
-        return t[inside], y[inside]
 
-    def _fitted(self, name: str) -> OscillationFit | None:
-        (t, y), times = self._cut(name), self.samples(name)[0]
-        try:
-            return fit_oscillation(t, y)
-        except ValueError as error:
-            self._problems[name] = str(error)
-        if len(times) and not len(t):
-            self._problems[name] = (
-                f"No samples lie between the start and the end. "
-                f"{self.clock_of(name)!r} runs from {times[0]:.12g} to {times[-1]:.12g}."
-            )
-        return None
-
-    def _first_swings(self, names: list[str]) -> dict[str, OscillationFit]:
-        """Those of the first run that has any."""
-        for clock in dict.fromkeys(map(self.clock_of, names)):
-            run = [name for name in names if self.clock_of(name) == clock][:MOST_TRIED]
-            if fits := {name: fit for name in run if (fit := self._fitted(name))}:
-                return fits
-        return {}
-
-    def _choose(self, fits: dict[str, OscillationFit]) -> tuple[str, tuple[str, float] | None]:
-        """The column with the best score, and any that comes near with another period."""
-        scores = {}
-        for name, fit in fits.items():  # a height counts as a share of the widest range in its unit
-            alike = [other for other in fits if self.unit(other) == self.unit(name)]
-            scores[name] = fit.score / max(np.ptp(self._cut(other)[1]) for other in alike)
-        ranked = sorted(fits, key=lambda name: -scores[name])
-        first = next(name for name in fits if scores[name] >= TIE * scores[ranked[0]])
-        best = next(name for name in ranked if self.unit(name) == self.unit(first))
-        # A sensor along a pendulum's string, or a magnitude, sees two beats in every swing.
-        clear = [name for name in ranked if scores[name] > RIVAL**2 * scores[best]]
-        best = next((n for n in clear if abs(fits[best].omega / fits[n].omega - 2) < SAME), best)
-        # Axes that share one swing differ in height, and the tallest shows most of it.
-        axes = [name for name in clear if self.unit(name) == self.unit(best)]
-        axes = [name for name in axes if abs(fits[name].omega / fits[best].omega - 1) < SAME]
-        best = max(axes, key=lambda name: fits[name].c)
-        near = [name for name in ranked if scores[name] > RIVAL * scores[best]]
-        rivals = [name for name in near if not is_overtone(fits[name].omega, fits[best].omega)]
-        return best, (rivals[0], fits[rivals[0]].period) if rivals else None
-
-
-def _limit(value: float | None, name: str, default: float) -> float:
+def _number(value: float | None, name: str) -> float | None:
     try:
-        return default if value is None else float(value)
+        return None if value is None else float(value)
     except (TypeError, ValueError):
         raise Question(f"The {name} must be a number on the time axis, not {value!r}.") from None
-
-
-def _unwrapped(angles: Floats) -> Floats:
-    """Without the jumps, as from 359° to 0°, that cross most of its range again and again."""
-    for wrap in np.pi, 2 * np.pi, 180, 360:  # an arctangent wraps at half a turn
-        if np.sum(abs(np.diff(angles)) > 0.75 * wrap) > 2 and np.ptp(angles) < 1.01 * wrap:
-            return np.unwrap(angles, period=wrap)
-    return angles
-
-
-def _is_clock(name: str, values: Floats) -> bool:
-    """It runs one way from end to end, with few steps back. A column named as a time needs less."""
-    values = values[np.isfinite(values)]
-    steps = np.sign(np.diff(values))
-    one_way = abs(steps.sum()) > 0.8 * np.count_nonzero(steps) > 4
-    end_to_end = abs(values[-1] - values[0]) > 0.9 * np.ptp(values)
-    return bool(one_way and (end_to_end or TIME_NAME.search(name)))

@@ -5,15 +5,19 @@ from numbers import Real
 
 import numpy as np
 
-from ..checks import Question, positive_number
+from ..checks import Question
+from .columns import sensor_of
 from .record import Record
 from .units import ANGLE_NAME, RADIANS, SECONDS, spelled_plainly
 
 SPEED_NAME = re.compile(r"speed|veloc|(?<![a-z])rate|gyr|dot|geschw|omega|ω", re.IGNORECASE)
 ACCELERATION_NAME = re.compile(r"acc|^gF|^a_?[xyz]$", re.IGNORECASE)
 PENDULUM_PERIODS = 0.2, 20  # in seconds: from 1 cm long to 100 m
+TIME_UNITS = (
+    '"s", "ms", "us", "ns" or "min", or to the seconds in one unit, such as 1 / 30 for frames.'
+)
 OTHER_WAYS = (
-    "Set SIGNAL to a column that holds an angle or a turning speed. "
+    "Choose a signal that holds an angle or a turning speed. "
     "For a video's x and y, use the line in the cell that reads the file."
 )
 
@@ -24,12 +28,8 @@ def stated_unit(record: Record, name: str) -> str:
 
 def other_axes(record: Record, name: str) -> list[str]:
     """The columns whose names differ from this one only in an x, y or z."""
-    alike = [other for other in record.signals if _without_axis(other) == _without_axis(name)]
+    alike = [other for other in record.signals if sensor_of(other) == sensor_of(name)]
     return [other for other in alike if other != name]
-
-
-def _without_axis(name: str) -> str:
-    return re.sub("[xyz]", "x", name.lower())
 
 
 def signal_unit(record: Record, given: str | None, reach: float, period: float) -> str:
@@ -71,24 +71,33 @@ def signal_unit(record: Record, given: str | None, reach: float, period: float) 
     return unit
 
 
-def seconds_per_tick(record: Record, given: str | float | None, period: float) -> float:
-    """`period` is in the units of the time column."""
-    name = record.time
-    stated = SECONDS.get(stated_unit(record, record.time))
+def given_tick(record: Record, given: str | float) -> float:
+    """The seconds in one unit of the time column, as the learner states them."""
     if isinstance(given, Real):
-        tick: float | None = positive_number(given, "TIME_UNIT")
-    elif given is None and not record.unit(name):
-        tick = 1 if (record.t % 1).any() else None  # whole numbers may count frames, or ms
+        tick = float(given)
     else:
-        tick = stated if given is None else SECONDS.get(spelled_plainly(given))
-    if tick and stated and not np.isclose(tick, stated, atol=0):
-        unit = record.unit(name)
-        raise Question(f"TIME_UNIT is {given!r}, but {name!r} is in {unit}. Set it to None.")
+        tick = SECONDS.get(spelled_plainly(given), 0)
+    if not 0 < tick < np.inf:
+        raise Question(f"TIME_UNIT is {given!r}. Set it to {TIME_UNITS}")
+    stated = SECONDS.get(stated_unit(record, record.time))
+    if stated and not np.isclose(tick, stated, atol=0):
+        unit = record.unit(record.time)
+        raise Question(f"TIME_UNIT is {given!r}, but {record.time!r} is in {unit}. Set it to None.")
+    return tick
+
+
+def seconds_per_tick(record: Record, given: str | float | None, period: float) -> float:
+    """The same, or from the file, if it suits a pendulum. `period` is in the column's units."""
+    if given is not None:
+        tick = given_tick(record, given)
+    elif record.unit(record.time):
+        tick = SECONDS.get(stated_unit(record, record.time), 0)
+    else:
+        tick = 1 if (record.t % 1).any() else 0  # whole numbers may count frames, or ms
     shortest, longest = PENDULUM_PERIODS
-    if not tick or not shortest <= period * tick <= longest:
+    if not shortest <= period * tick <= longest:
         raise Question(
-            f"One swing takes {period:.3g} units of {name!r}. A pendulum takes {shortest} to "
-            f'{longest} s. If the file gives no unit, set TIME_UNIT to "s", "ms", "us", "ns" or '
-            '"min", or to the seconds in one unit, such as 1 / 30 for frames.'
+            f"One swing takes {period:.3g} units of {record.time!r}. A pendulum takes {shortest} "
+            f"to {longest} s. If the file gives no unit, set TIME_UNIT to {TIME_UNITS}"
         )
     return tick

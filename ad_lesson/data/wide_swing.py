@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from ..checks import Floats, Question, positive_number
-from .clock import check_clock
 from .record import Record
 from .swing_units import other_axes, seconds_per_tick, signal_unit, stated_unit
 from .units import RADIANS
@@ -47,7 +46,6 @@ def in_radians(
     record: Record, seconds: float, unit: str | None = None, time_unit: str | float | None = None
 ) -> Swing:
     """The first `seconds` of the free swing. A unit that is left out is read from the file."""
-    check_clock(record)
     t, y = record.swing()
     assert record.fit  # or swing() would have raised
     period = record.fit.drift[0] if record.fit.drift else record.fit.period

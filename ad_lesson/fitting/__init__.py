@@ -11,6 +11,7 @@ swing/            fit_oscillation, which needs no start
 """
 
 from .curve import CurveFit, fit_curve
-from .swing.fit import OscillationFit, fit_oscillation
+from .swing.fit import fit_oscillation
+from .swing.result import OscillationFit
 
 __all__ = ["CurveFit", "OscillationFit", "fit_curve", "fit_oscillation"]

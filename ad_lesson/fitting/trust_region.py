@@ -4,7 +4,7 @@ A step may be no longer than a radius, which grows only while the model acts lik
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.linalg import norm
@@ -155,7 +155,7 @@ def _fewer_equations(columns: list[Floats], residuals: Floats) -> tuple[Floats, 
     rows = np.array([*columns, residuals]).T
     if cuts := range(ROWS, len(rows), ROWS):
         rows = np.vstack([np.linalg.qr(part, "r") for part in np.split(rows, cuts)])
-    reduced = np.linalg.qr(rows, "r")[: len(columns)]
+    reduced: Any = np.linalg.qr(rows, "r")[: len(columns)]
     return reduced[:, :-1], reduced[:, -1]
 
 

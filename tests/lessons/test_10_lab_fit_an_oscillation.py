@@ -6,9 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
 
-from ad_lesson import data, fit_curve, fit_oscillation
+from ad_lesson import data, figures, fit_curve, fit_oscillation
 from ad_lesson.tables import Question
-from tools.lessons import cells_of, run_cells, run_lesson
+from tools.lessons import cells_of, run_cell, run_cells, run_lesson
 
 from .helpers import caption_at, curves, numbers, numbers_in, solved, stops_of, sweep
 
@@ -102,6 +102,9 @@ def test_the_cells_agree_with_the_package():
     assert 2 * lab["plain_error"] < abs(lab["omega"] - 4.43) < 2 * lab["honest_error"]
     length = solved(LESSON, "pendulum_length")["pendulum_length"](lab["fit"].period, errors[5])
     assert abs(length[0] - 0.5) < 5e-4 and length[1] < 5e-4
+
+
+CALL = "record = data.Record(my_table, signal=None, start=None, end=None, period=None)"
 
 
 def own_cells(file, *changes):
@@ -205,8 +208,8 @@ def test_the_period_has_the_unit_in_the_clocks_name(tmp_path, time, per_second, 
 
 
 def test_the_line_for_a_video_gives_the_angle(tmp_path):
-    changes = [("# my_table = my_table", "my_table = my_table")]
-    changes += [("START, END = None, None", "START, END = 2, 11")]
+    changes = [("# my_table = data", "my_table = data")]
+    changes += [("start=None, end=None", "start=2, end=11")]
     record, fit, *_ = own_cells(saved(tmp_path, VIDEO), *changes)
     assert_allclose(record.y, ANGLE[60:331], atol=1e-12)
     assert record.unit(record.signal) == "rad" and fit.period == pytest.approx(1.35, rel=1e-3)
@@ -214,7 +217,7 @@ def test_the_line_for_a_video_gives_the_angle(tmp_path):
 
 
 def test_a_column_that_repeats_twice_points_to_a_better_one(tmp_path):
-    *_, overview, verdict = own_cells(saved(tmp_path, VIDEO), ("SIGNAL = None", 'SIGNAL = "y"'))
+    *_, overview, verdict = own_cells(saved(tmp_path, VIDEO), ("signal=None", 'signal="y"'))
     assert all("A rival in 'x' has the period 1.35" in repr(shown) for shown in (overview, verdict))
 
 
@@ -234,24 +237,65 @@ def test_the_cell_has_a_place_for_each_answer(tmp_path):
 @pytest.mark.parametrize(
     ("t", "says"),
     [
-        (T % 6, r"starts again after 180 rows.*\[:180\]"),
+        (T % 6, r"starts again after 180 rows(?s:.*)\[:180\]"),
         ((1000 * T + 60_010) % 2**16, "starts again after 166 rows"),
-        (np.floor(T), "Rows with the same 't'"),
+        (np.floor(T), "Rows with the same time(?s:.*)one unit of 't' holds about 30 "),
     ],
 )
 def test_a_clock_that_would_mislead_is_refused(tmp_path, t, says):
-    with pytest.raises(Question, match=says):
-        own_cells(saved(tmp_path, {"t": t, "y": ANGLE}))
+    record, fit, *shown = own_cells(saved(tmp_path, {"t": t, "y": ANGLE}))
+    assert fit is None and all(re.search(says, repr(each)) for each in [record, *shown])
 
 
 @pytest.mark.parametrize(("t", "period"), [(T % 6, 1.35), (np.floor(T), 1.35 * 30)])
 def test_the_advice_about_a_clock_works(tmp_path, t, period):
     file = saved(tmp_path, {"t": t, "y": ANGLE})
-    with pytest.raises(Question) as asked:
-        own_cells(file)
-    advice = re.search(r"read_table\(FILE\)\S*[\])]", str(asked.value))[0]
-    _, fit, *_ = own_cells(file, ("= read_table(FILE)", f"= {advice}"))
-    assert fit.period == pytest.approx(period, rel=1e-3)
+    lines = re.findall(r"record = data.*", repr(own_cells(file)[-1]))
+    assert lines
+    for line in lines:
+        _, fit, *_ = own_cells(file, (CALL, line))
+        assert fit.period == pytest.approx(period, rel=1e-3)
+
+
+@pytest.mark.parametrize("names", [("t (s)", "x (m)", "y (m)"), ("Time", "X", "Y")])
+def test_a_video_may_have_units_in_its_names_and_blank_frames(tmp_path, names):
+    columns = dict(zip(names, [T, np.where(T // 1 == 4, np.nan, VIDEO["x"]), VIDEO["y"]]))
+    _, fit, *_ = own_cells(saved(tmp_path, columns), ("# my_table = data", "my_table = data"))
+    assert fit.period == pytest.approx(1.35, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("columns", "says"),
+    [
+        (VIDEO | {"y": VIDEO["y"] + 1}, "origin is not on the pivot"),
+        ({"t": T, "angle": ANGLE}, "must be called x"),
+    ],
+)
+def test_a_video_that_gives_no_angle_says_why(tmp_path, columns, says):
+    with pytest.raises(Question, match=says):
+        own_cells(saved(tmp_path, columns), ("# my_table = data", "my_table = data"))
+
+
+def test_the_learner_can_give_the_unit_of_time():
+    record = data.Record(pd.DataFrame({"frame": range(len(T)), "y": ANGLE}))
+    assert re.match(
+        r"The period is 1.3\d+ ± 0.000\d+ s\.", repr(figures.record_fit(record, 1 / 30))
+    )
+    with pytest.raises(Question, match="TIME_UNIT is 'frames'"):
+        figures.record_fit(record, "frames")
+
+
+@pytest.mark.parametrize("lesson", ["10_lab_fit_an_oscillation", "13_lab_fit_a_simulation"])
+def test_a_refused_file_leaves_no_earlier_result(lesson):
+    code = [cell.source for cell in cells_of(lesson) if cell.cell_type == "code"]
+    first = next(i for i, source in enumerate(code) if source.startswith("FILE"))
+    names = dict(run_lesson(lesson).names)
+    with pytest.raises(Question, match="no file"):
+        run_cell(re.sub("^FILE.*", "FILE = 'mistyped.csv'", code[first]), names)
+    assert code[first + 1 :]
+    for source in code[first + 1 :]:
+        with pytest.raises(Question, match="no result, because a cell above stopped"):
+            run_cell(source, names)
 
 
 @pytest.mark.parametrize("t", [T[::-1], T.round(1), np.where(np.arange(360) % 100 == 50, 0, T)])

@@ -304,7 +304,7 @@ ANGLE, SPEED = motion(T, 0.45, 0.1, np.radians(70))
 NOISE = np.random.default_rng(0).normal(0, 0.002, (3, len(T)))
 X, Y = 0.45 * np.array([np.sin(ANGLE), -np.cos(ANGLE)]) + NOISE[:2] / 2
 TILTED = np.outer([0.48, 0.6, -0.64], SPEED) + NOISE
-VIDEO_LINE = "# my_table = my_table", "my_table = my_table"
+VIDEO_LINE = "# my_table = data", "my_table = data"
 
 
 def saved(folder, columns):
@@ -336,7 +336,10 @@ def test_three_axes_are_put_together():
 
 def test_a_magnitude_gives_no_length(tmp_path):
     file = saved(tmp_path, {"Absolute (rad/s)": abs(motion(T, 0.45, 0.1, 0.4)[1] + NOISE[0])})
-    assert repr(own_file(file, SECONDS=2)[1]).startswith("No length")
+    with pytest.raises(Question, match="looks like a magnitude"):
+        own_file(file, SECONDS=2)
+    named = "signal=None", "signal='Absolute (rad/s)'"
+    assert repr(own_file(file, named, SECONDS=2)[1]).startswith("No length")
 
 
 def test_each_friction_can_have_its_own_parameter(tmp_path):
@@ -390,7 +393,7 @@ def test_units_as_people_write_them(time, tick, signal, scale, given):
         (partial(recorded, "t (s)", "angle"), (8, None, "ms"), "TIME_UNIT is 'ms', but .* in s"),
         (partial(recorded, "t (s)", "angle"), (8, None, 0.5), "TIME_UNIT is 0.5, but"),
         (lambda: pd.DataFrame({"frame": range(80), "angle": ANGLE[::3]}), (8,), "TIME_UNIT"),
-        (lambda: pd.DataFrame({"t": T // 0.999, "angle": ANGLE}), (8,), "the same 't'"),
+        (lambda: pd.DataFrame({"t": T // 0.999, "angle": ANGLE}), (8,), "the same time"),
         (partial(recorded, "t", "angle", scale=600), (8,), "over the top"),
         (partial(recorded, "Time", "angle", tick=1e-3), (8,), "units of 'Time'.*TIME_UNIT"),
         (partial(recorded, "t", "angle"), (8, "turns"), "UNIT is 'turns'"),

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...checks import Floats, finite_array, finite_vector
+from ...checks import Floats, Question, finite_array, finite_vector
+
+Clock = NDArray[Any]  # numbers, dates or durations
 
 TURN = 2 * np.pi
 FEWEST_SAMPLES = 10  # twice the number of a damped sine's parameters
 MOST_SAMPLES = 20_000_000  # more would take many gigabytes
-FEW_GAPS, MOSTLY = 3, 0.6  # if so few gaps fill this share of a record, cycles may be miscounted
 USUAL_GAP = 0.95  # a quantile: a longer gap is a pause
 PER_CYCLE = 23  # samples enough to show a wave and its overtones; only the last fit needs more
-PILE = 3  # a sine's peak puts up to 2.4 times as many readings on the top level as on the next
 
 
 class Samples(NamedTuple):
@@ -29,56 +29,72 @@ class Samples(NamedTuple):
         """The ω of two samples in a cycle. A burst counts as one sample, and a pause as none."""
         gaps = np.diff(self.t)
         gaps = gaps.clip(max=np.quantile(gaps[gaps > 0], USUAL_GAP))
-        return float(np.pi / gaps[gaps > gaps.mean() / 2].mean())
+        between_bursts = gaps[gaps > gaps.mean() / 2]
+        return float(np.pi / between_bursts.mean())
 
-    def between(self, start: float, end: float) -> "Samples":
-        rows = slice(np.searchsorted(self.t, start), np.searchsorted(self.t, end, "right"))
+    def only(self, rows: Any) -> "Samples":
         return Samples(self.t[rows], self.y[rows])
 
-    def averaged(self, omega: float, per_cycle: int = PER_CYCLE) -> "Samples":
-        """Fewer samples that show a wave of this frequency as well: means over short times."""
-        width = TURN / omega / per_cycle
-        if self.span / width > len(self.t) / 2:
-            return self
-        firsts = np.unique(np.searchsorted(self.t[:-1], np.arange(self.t[0], self.t[-1], width)))
+    def between(self, start: float, end: float) -> "Samples":
+        first = np.searchsorted(self.t, start)
+        last = np.searchsorted(self.t, end, "right")
+        return self.only(slice(first, last))
+
+    def means(self, width: float) -> "Samples":
+        """One sample for each stretch of this width that has any."""
+        edges = np.arange(self.t[0], self.t[-1], width)
+        firsts = np.unique(np.searchsorted(self.t[:-1], edges))
         counts = np.diff(firsts, append=len(self.t))
-        return Samples(*(np.add.reduceat(values, firsts) / counts for values in self))
+        times = np.add.reduceat(self.t, firsts) / counts
+        values = np.add.reduceat(self.y, firsts) / counts
+        return Samples(times, values)
+
+    def averaged(self, omega: float, per_cycle: int = PER_CYCLE) -> "Samples":
+        """Fewer samples that show a wave of this frequency as well, if that saves much."""
+        width = TURN / omega / per_cycle
+        return self if self.span / width > len(self.t) / 2 else self.means(width)
+
+    def trend(self) -> Floats:
+        """The nearest parabola, at each sample."""
+        return np.polynomial.Polynomial.fit(self.t, self.y, 2)(self.t)
 
 
-def checked(t: ArrayLike, y: ArrayLike) -> tuple[NDArray[Any], Floats]:
-    values, clock = finite_vector(y, "y"), as_clock(t)
+def checked(t: ArrayLike, y: ArrayLike) -> tuple[Clock, Floats]:
+    values = finite_vector(y, "y")
+    clock = as_clock(t)
     if clock.shape != values.shape:
         raise ValueError(f"t has shape {clock.shape} but y {values.shape}. Give one y for each t.")
-    if len(values) > MOST_SAMPLES:
-        raise ValueError(f"The limit is {MOST_SAMPLES:,} samples. Pass t[::10] and y[::10].")
-    gaps = np.diff(np.unique(finite_vector(elapsed(clock, clock[0]), "t")))
-    if len(gaps) + 1 < FEWEST_SAMPLES:
-        raise ValueError(f"Too few different times: {len(gaps) + 1}. A fit needs {FEWEST_SAMPLES}.")
-    if np.sort(gaps)[-FEW_GAPS:].sum() > MOSTLY * gaps.sum():
-        before = np.unique(clock)[gaps.argmax()]
-        raise ValueError(f"The record is mostly gaps, as after t = {before}. Fit one side of that.")
-    if values.min() == values.max():
-        raise ValueError("y is constant, so there is no oscillation to fit. Check the column.")
+    finite_vector(elapsed(clock, clock[0]), "t")  # a date may be missing
     return clock, values
 
 
-def as_clock(t: ArrayLike) -> NDArray[Any]:
-    """An array of numbers, dates or durations."""
+def check_size(clock: Clock, values: Floats) -> None:
+    if len(values) > MOST_SAMPLES:
+        raise Question(f"The limit is {MOST_SAMPLES:,} samples. Keep every tenth, with [::10].")
+    if (count := len(np.unique(clock))) < FEWEST_SAMPLES:
+        cause = ", because many rows have the same time" if len(clock) > 2 * count else ""
+        raise Question(f"Too few different times: {count}{cause}. A fit needs {FEWEST_SAMPLES}.")
+    if values.min() == values.max():
+        raise Question("The signal is constant, so it has no oscillation. Check the column.")
+
+
+def as_clock(t: ArrayLike) -> Clock:
     clock = np.asarray(t)
-    if clock.size and isinstance(first := clock.flat[0], date | timedelta):
-        return clock.astype("datetime64[us]" if isinstance(first, date) else "timedelta64[us]")
-    return clock + np.timedelta64(0, "s") if clock.dtype.kind in "mM" else finite_array(t, "t")
+    first = clock.flat[0] if clock.size else None
+    if isinstance(first, date):
+        return clock.astype("datetime64[us]")
+    if isinstance(first, timedelta):
+        return clock.astype("timedelta64[us]")
+    if is_dated(clock):
+        return clock + np.timedelta64(0, "s")  # so that days or months can be cut into seconds
+    return finite_array(t, "t")
+
+
+def is_dated(clock: Clock) -> bool:
+    return clock.dtype.kind in "mM"
 
 
 def elapsed(t: ArrayLike, t0: Any) -> Floats:
     """Dates and durations count in seconds."""
     clock = as_clock(t)
-    return (clock - t0) / np.timedelta64(1, "s") if clock.dtype.kind in "mM" else clock - t0
-
-
-def is_clipped(y: Floats) -> NDArray[np.bool_]:
-    """Readings that pile up at the top, where a sensor's range ends. A square wave has none."""
-    at_top, is_between = y == y.max(), (y > y.min()) & (y < y.max())
-    next_level = np.sum(y == y.max(where=~at_top, initial=-np.inf))
-    is_piled_up = np.sum(at_top[1:] & at_top[:-1]) > PILE * (next_level + 1)
-    return at_top & is_piled_up & (is_between.sum() > at_top.sum() / PILE)
+    return (clock - t0) / np.timedelta64(1, "s") if is_dated(clock) else clock - t0

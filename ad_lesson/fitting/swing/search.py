@@ -1,108 +1,163 @@
-"""Rank the rhythms of a record, and find the stretch in which the best one swings freely."""
+"""Repair one column of samples, and list the rhythms in it."""
+
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from .forecast import Rhythm, forecast_rhythms, peaks
-from .samples import FEWEST_SAMPLES, TURN, Samples
+from ...checks import Floats
+from ..printing import power_of_ten
+from .doubt import Doubt
+from .forecast import forecast_rhythms
+from .harmonics import joined, unseen_fundamentals
+from .repair import is_clipped, is_glitch, is_too_coarse
+from .rhythm import NEAR, Rhythm, distance
+from .samples import TURN, Clock, Samples, check_size, elapsed, is_dated
 from .short import short_rhythms
-from .track import Track
-from .wave import OVERTONES, ROUNDING, Wave, changes
+from .spectrum import Spectrum
+from .wave import changes
 
-RIVAL = 0.1  # of the best score: a rhythm with more might be the one that was meant
-SAME = 0.05  # frequencies that differ by a smaller share belong to one rhythm
-FAINTEST, HIGHEST = 0.1, 6  # a harmonic counts if it has this share of the height, up to this one
-MODEL_SLACK = 0.05  # of the swing's height: no real swing is exactly a damped sine
-HAND = 4  # a squared miss of more than this many usual ones speaks for a hand
-CUT_EVIDENCE, CERTAIN = 100, 1e6  # usual squared misses: the least for a cut, and the most counted
-LETTING_GO = TURN / 8  # radians: a hand takes a moment to let go
-PASSES = 4  # times that the ends may move
-NO_OSCILLATION = (
-    "No oscillation stands out from the noise. Plot y against t, and check the columns. A fit "
-    "needs two clean cycles (more if noisy), and over two samples in each."
+TALLEST = 2  # peaks of the spectrum are tried as short swings
+LONG_GAP = 0.2  # of the record
+ECHOES = 6  # peaks are tried if there is such a gap
+ROUGHLY = 0.2  # the share by which a period that the user gives may be off
+LEAK = 0.01  # of the tallest rhythm's height: anything lower may have leaked from it
+COARSE_CLOCK = (
+    "Rows with the same time differ as much as the swing does, so the times cannot place them. "
+    "Save finer times, and one sensor alone."
 )
 
 
-def ranked_rhythms(samples: Samples) -> list[Rhythm]:
-    """All that pass either rule, with the best first."""
-    (t, y), fastest = samples, samples.fastest()
-    level = y - np.polynomial.Polynomial.fit(t, y, 2)(t)
-    is_steep = level.var() < np.var(y - level)  # the parabola is larger than the rest
-    view = Samples(t, level if is_steep else y - y.mean())
-    omegas, step = peaks(view, fastest), np.diff(np.unique(y)).min()
-    found = sorted((r for w in omegas for r in forecast_rhythms(view, w, step)), reverse=True)
-    found += short_rhythms(samples, omegas)
-    if found:  # another swing may hide under this one
-        times, means = samples.averaged(found[0].omega)
-        shapes, own = changes(times, 0, found[0].omega), times >= found[0].start
-        rest = Samples(times, means - np.linalg.lstsq(shapes.T[own], means[own])[0] @ shapes)
-        found += short_rhythms(rest, peaks(rest, rest.fastest()))
-    # Readings that climb a slope in whole steps make a sawtooth, and a hum leaks into any block.
-    lowest = max([is_steep * step / 2, *(FAINTEST * r.height for r in found if r.is_hum)])
-    ranked = []
-    for rhythm in found:  # a run knows its own ends, so it stands for any whole fit of the same
-        same = [other for other in found if abs(other.omega / rhythm.omega - 1) < SAME]
-        if rhythm is same[0] and rhythm.height > lowest and rhythm.omega < fastest:
-            ranked.append(rhythm._replace(score=max(same).score))
-    if not ranked:
-        raise ValueError(NO_OSCILLATION)
-    best = max(ranked)
-    if best.is_hum and abs(view.averaged(best.omega, per_cycle=1).y).max() > best.height:
-        raise ValueError("A steady hum lies over something slower. Cut the record to the swing.")
-    return sorted(ranked, reverse=True)
+class Signal:
+    """`samples` are in order of time, without faulty readings, and count from their first time."""
+
+    def __init__(self, clock: Clock, values: Floats) -> None:
+        check_size(clock, values)
+        self.clock = clock
+        self.values = values
+        self.rows = _sound_rows(elapsed(clock, clock[len(clock) // 2]), values)
+        check_size(clock[self.rows], values[self.rows])
+        self.origin = clock[self.rows[0]]  # large offsets would cost digits
+        self.level = values[self.rows].mean()
+        self.times = elapsed(clock, self.origin)
+        self.samples = Samples(self.times[self.rows], values[self.rows] - self.level)
+        if is_too_coarse(self.samples):
+            raise Doubt(COARSE_CLOCK)
+
+    def moment(self, time: float, period: float) -> Any:
+        """On the user's clock, to about a hundredth of the period."""
+        if is_dated(self.clock):
+            return self.origin + np.timedelta64(round(time * 1e6), "us")
+        return round(float(self.origin + time), 2 - power_of_ten(period))
+
+    @cached_property
+    def sines(self) -> list[Rhythm]:
+        """All that pass rule 1 or 2, with each overtone by itself."""
+        peaks = self._spectrum.peaks()
+        step = np.diff(np.unique(self.samples.y)).min()
+        found = [r for peak in peaks for r in forecast_rhythms(self._levelled, peak, step)]
+        found.sort(key=lambda rhythm: -rhythm.area)
+        found += [rhythm for rhythm in self._short if rhythm.is_sure]
+        if found:
+            found += self._hidden_under(found[0], step)
+        # Readings that climb a slope in whole steps make a sawtooth.
+        lowest = step / 2 if self._is_steep else 0
+        lowest = max([lowest, *(LEAK * rhythm.height for rhythm in found if rhythm.is_steady)])
+        return _distinct([r for r in found if r.height > lowest and self._is_sampled(r)])
+
+    @cached_property
+    def rhythms(self) -> list[Rhythm]:
+        return joined(self.sines)
+
+    @cached_property
+    def likely_rhythms(self) -> list[Rhythm]:
+        """For when none is sure."""
+        searched = self._spectrum.fastest
+        peaks = [w for w in self._spectrum.peaks() if self._spectrum.stands_out(w, searched)]
+        found = self._short + [self._spectrum.rhythm_at(omega) for omega in peaks[:TALLEST]]
+        return _distinct([r for r in found if self._is_sampled(r) and not r.is_sure])
+
+    def rhythms_near(self, period: float, within: float = ROUGHLY) -> list[Rhythm]:
+        """With the period known, an overtone will do, and so will less evidence."""
+        for rhythms in self.rhythms, self.sines + unseen_fundamentals(self.rhythms):
+            if near := [r for r in rhythms if distance(r.period, period) < within]:
+                return near
+        return self.likely_near(period, within)
+
+    def likely_near(self, period: float, within: float) -> list[Rhythm]:
+        """Rules 2 and 3 alone, which are quick."""
+        low = TURN / period / (1 + within)
+        high = TURN / period * (1 + within)
+        if low > self._spectrum.fastest:
+            return []
+        peak = self._spectrum.peak_between(low, high)
+        found = sorted(short_rhythms(self.samples, peak), key=lambda rhythm: not rhythm.is_sure)
+        if self._spectrum.stands_out(peak, high - low):
+            found.append(self._spectrum.rhythm_at(peak))
+        return _distinct(
+            [rhythm for rhythm in found if low < rhythm.omega < high and self._is_sampled(rhythm)]
+        )
+
+    def _is_sampled(self, rhythm: Rhythm) -> bool:
+        """Whether it has over two samples in each cycle, by enough to tell it from its alias."""
+        return 0 < rhythm.omega < self._spectrum.fastest - 2 * self._spectrum.spacing
+
+    @cached_property
+    def _trend(self) -> Floats:
+        return self.samples.trend()
+
+    @cached_property
+    def _is_steep(self) -> bool:
+        return np.var(self._trend) > np.var(self.samples.y - self._trend)
+
+    @cached_property
+    def _levelled(self) -> Samples:
+        t, y = self.samples
+        return Samples(t, y - self._trend) if self._is_steep else self.samples
+
+    @cached_property
+    def _spectrum(self) -> Spectrum:
+        return Spectrum(self._levelled)
+
+    @cached_property
+    def _short(self) -> list[Rhythm]:
+        has_gap = np.diff(self.samples.t).max() > LONG_GAP * self.samples.span
+        peaks = self._spectrum.peaks()[: ECHOES if has_gap else TALLEST]
+        found = [rhythm for peak in peaks for rhythm in short_rhythms(self.samples, peak)]
+        if has_gap:  # it gives each peak tall echoes, of which only the closest fit is real
+            return sorted(found, key=lambda rhythm: rhythm.miss)[:1]
+        return found
+
+    def _hidden_under(self, rhythm: Rhythm, step: float) -> list[Rhythm]:
+        """A second rhythm may pass no rule until this one has been taken away."""
+        t, y = self._levelled.averaged(rhythm.omega)
+        shapes = changes(t, 0, rhythm.omega)
+        has_begun = t >= rhythm.start
+        weights = np.linalg.lstsq(shapes.T[has_begun], y[has_begun])[0]
+        rest = Samples(t, y - weights @ shapes)
+        peaks = Spectrum(rest).peaks()[:TALLEST]
+        runs = [each for peak in peaks for each in forecast_rhythms(rest, peak, step)]
+        found = [run._replace(cycles=0) for run in runs]  # in the signal, its blocks are swamped
+        found += [each for peak in peaks for each in short_rhythms(rest, peak) if each.is_sure]
+        # What is left of the first rhythm, or was added outside it, is no discovery.
+        return [each for each in found if distance(each.omega, rhythm.omega) > NEAR]
 
 
-def is_overtone(omega: float, fundamental: float) -> bool:
-    return abs(omega / fundamental / max(round(omega / fundamental), 1) - 1) < SAME / 2
+def _sound_rows(t: Floats, y: Floats) -> np.ndarray:
+    """In order of time, without stray times, glitches and clipped readings."""
+    rows = np.flatnonzero(~is_glitch(t))
+    rows = rows[np.argsort(t[rows], kind="stable")]
+    rows = rows[~is_glitch(t[rows])]  # in shuffled rows, a stray time shows only now
+    if np.ptp(y[rows][sound := ~is_glitch(y[rows])]):  # else the leaps are all that there is
+        rows = rows[sound]
+    return rows[~is_clipped(y[rows]) & ~is_clipped(-y[rows])]
 
 
-def rival_period(rhythms: list[Rhythm], fundamental: float) -> float | None:
-    """That of a hum under the swing, or of a rhythm that comes near in score and is no overtone."""
-    near = [r for r in rhythms if r.score > RIVAL * rhythms[0].score]
-    rivals = [r for r in near if not is_overtone(r.omega, fundamental)]
-    rivals += [r for r in rhythms if r.is_hum and not rhythms[0].is_hum]
-    return float(TURN / rivals[0].omega) if rivals else None
-
-
-def _harmonic(best: Rhythm, rhythms: list[Rhythm]) -> int:
-    """Its number, as a harmonic of the fundamental with which most rhythms keep in step."""
-    omegas = np.array([r.omega for r in rhythms if r.height > FAINTEST * best.height])
-    fundamentals = best.omega / np.arange(1, HIGHEST + 1)[:, None]
-    multiples = np.rint(omegas / fundamentals)
-    in_step = abs(omegas - multiples * fundamentals) * (best.end - best.start) < TURN / 4
-    # Any two rhythms nearly share a fundamental, so one that shows itself counts twice.
-    return 1 + int(np.sum(in_step * (1 + (multiples == 1)), axis=1).argmax())
-
-
-def free_swing(samples: Samples, rhythms: list[Rhythm]) -> tuple[Wave, Track]:
-    """Fit the first rhythm, move its ends to where that fit holds, and fit again."""
-    best = rhythms[0]._replace(harmonic=_harmonic(rhythms[0], rhythms))
-    block, (t, y) = best.cycles * TURN / best.omega, samples.averaged(best.omega)
-    first, last = np.searchsorted(t, [best.start + block, best.end - block])
-    grown = samples.between(best.start, best.end)
-    for _ in range(PASSES):
-        stretch, track = grown, Track(grown, best)
-        guess = best._replace(omega=track.omega, a=track.a, start=track.start)
-        wave = Wave(stretch.averaged(best.omega), guess, track.lead())
-        start = _cut(wave, Samples(t[:first][::-1], y[:first][::-1]), -np.inf)
-        end = _cut(wave, Samples(t[last:], y[last:]), np.inf)
-        grown = samples.between(start + LETTING_GO / best.omega, end - LETTING_GO / best.omega)
-        if len(grown.t) < FEWEST_SAMPLES or np.array_equal(grown.t, stretch.t):
-            break
-    wave.weights |= wave.worth_removing(stretch, list(wave.weights))  # means had blurred them
-    wave.fit(stretch)
-    if wave.descent.failure or not abs(wave.parameters[2] / track.omega - 1) < SAME:
-        raise ValueError(NO_OSCILLATION)
-    return wave, track
-
-
-def _cut(wave: Wave, outwards: Samples, otherwise: float) -> float:
-    """The first of these times from which a hand, or rest, explains more than the wave does."""
-    t, removed = outwards.t, wave.removed(outwards.t)
-    moving = wave.curve(t) - wave.parameters[-1] + removed.pop(OVERTONES, 0)
-    y = outwards.y - wave.parameters[-1] - sum(removed.values())
-    usual = wave.descent.residuals.var() + (MODEL_SLACK * wave.height(t)) ** 2
-    misses, at_rest = np.square([y - moving, y]) / (usual + ROUNDING**0.5 * wave.samples.y.var())
-    evidence = np.fmax([HAND - misses, at_rest - misses], -CERTAIN).clip(max=CERTAIN)
-    totals = np.cumsum(np.pad(evidence, ((0, 0), (1, 0))), axis=1)
-    totals[:, -1] += CUT_EVIDENCE
-    return float(np.append(t, otherwise)[totals.argmax(axis=1).min()])
+def _distinct(rhythms: list[Rhythm]) -> list[Rhythm]:
+    """Of those that were found more than once, the first."""
+    kept: list[Rhythm] = []
+    for rhythm in rhythms:
+        at_same_time = [other for other in kept if other.overlaps(rhythm)]
+        if all(distance(other.period, rhythm.period) > NEAR for other in at_same_time):
+            kept.append(rhythm)
+    return kept

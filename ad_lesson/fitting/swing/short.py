@@ -1,51 +1,113 @@
 """Rule 2: a swing too short to forecast, or that dies too fast, fits one damped sine closely."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
 from ..noise import neighbour_correlation
-from .forecast import Rhythm, score
+from .rhythm import Rhythm
 from .samples import FEWEST_SAMPLES, TURN, Samples
-from .wave import BASELINE, MIMIC, Wave
+from .wave import BASELINE, MIMIC, OVERTONES, Wave
 
-FEWEST_CYCLES, MOST_CYCLES = 1.5, 32  # a step or a hump can pass for fewer; more can be forecast
-TALLEST = 2  # peaks of the spectrum are tried
+FEWEST_CYCLES = 1.5  # a step or a hump can pass for fewer
+MOST_CYCLES = 32  # more can be forecast
+HOLD = 1 / 3  # of a short record: so much may pass before the swing begins
 FADING = -0.05  # a/ω at first. A guess that fades need only keep in step with the early cycles
 DYING = 3  # a wave has died away after exp(−3), or at 5%
-DEAD, BURIED = 0.01, 1 / 3  # of its greatest height, and of the noise: lower cycles do not count
-CLOSE, FAIRLY_CLOSE = 0.01, 0.04  # of the variance: smooth noise seldom leaves less in 2, 3 cycles
+DEAD = 0.01  # of its greatest height: lower cycles do not count
+BURIED = 1 / 3  # of the noise: nor do these
+CLOSE = 0.01  # of the variance: smooth noise seldom leaves less in two cycles
+FAIRLY_CLOSE = 0.04  # nor this, in three
+MOST_IN_OVERTONES = 2  # times the wave's variance. With more, one of them is the real rhythm
 FAINT = 5  # cycles: a wave with fewer must be larger than its residuals, or a hand may pass
-EVIDENCE, EVIDENCE_SHARED = 14, 36  # log odds, and more for few cycles; set on simulated noise
+EVIDENCE = 14  # the log of the odds against luck; set on simulated noise
+EVIDENCE_SHARED = 36  # more, which is shared out among the cycles
 
 
-def short_rhythms(samples: Samples, omegas: list[float]) -> Iterator[Rhythm]:
-    """Fit from the first sample, and from the time of the largest, which may be a knock."""
-    knock = samples.t[abs(samples.y - samples.y.mean()).argmax()]
-    for omega, start in product(omegas[:TALLEST], [samples.t[0], knock]):
-        guess = Rhythm(0, 0, omega, start, start + MOST_CYCLES * TURN / omega, a=FADING * omega)
-        part = samples.between(start, guess.end).averaged(omega)
-        if len(part.t) >= FEWEST_SAMPLES and (miss := _miss(wave := Wave(part, guess))) < np.inf:
-            (_, a, tuned, _, _), height = wave.parameters, wave.height(part.t).max()
-            # A few cycles of a longer record are no whole swing, unless they die away.
-            if (start == samples.t[0] and guess.end > samples.t[-1]) or a * part.span < -DYING:
-                yield guess._replace(score=score(height, miss), height=height, omega=tuned, a=a)
+def short_rhythms(samples: Samples, omega: float) -> Iterator[Rhythm]:
+    """Fit the whole record. Failing that, fit what follows a knock or a hold."""
+    for start, end, is_whole in _windows(samples, TURN / omega):
+        part = samples.between(start, end)
+        if len(part.t) < FEWEST_SAMPLES or part.span < np.pi / omega:
+            continue
+        guess = Rhythm(omega, start, end, a=FADING * omega)
+        wave = Wave(part.averaged(omega), guess)
+        # A few cycles of a longer record are no whole swing, unless they die away.
+        if is_whole or wave.a * part.span < -DYING:
+            if rhythm := _judged(wave, may_be_unsure=start == samples.t[0]):
+                yield rhythm
+                if rhythm.is_sure:
+                    return
 
 
-def _miss(wave: Wave) -> float:
-    """As a share of the wave, while that is clear of the noise. Infinite if it may be luck."""
-    heights, left = wave.height(wave.samples.t), wave.descent.residuals
-    is_clear = heights > max(DEAD * heights.max(), BURIED * left.std())
-    t, left, (a, omega) = wave.samples.t[is_clear], left[is_clear], wave.parameters[1:3]
-    if wave.descent.failure or len(t) < FEWEST_SAMPLES or omega * np.diff(t).max() > TURN:
-        return np.inf  # a gap of more than a cycle might hide a wrong count
-    cycles = omega * np.ptp(t) / TURN - (BASELINE in wave.weights)  # a baseline can mimic one
-    share = np.mean(left**2) / wave.curve(t).var()
+def _windows(samples: Samples, period: float) -> list[tuple[float, float, bool]]:
+    """The start and the end of each, and whether it holds all the motion that follows its start."""
+    t, y = samples
+    knock = t[abs(y - y.mean()).argmax()]
+    after_hold = t[int(HOLD * len(t))]
+    longest = MOST_CYCLES * period
+    windows = []
+    for start in dict.fromkeys([t[0], knock]):
+        windows.append((start, start + longest, start <= after_hold and t[-1] < start + longest))
+    if t[-1] < after_hold + longest:
+        windows.append((after_hold, t[-1], True))
+    if rest := _first_rest(samples.between(knock, knock + longest), period):
+        windows.append((knock, rest, True))
+    return windows
+
+
+def _first_rest(samples: Samples, period: float) -> float | None:
+    """The start of the first cycle in which the motion has died away."""
+    t, y = samples
+    firsts = np.unique(np.searchsorted(t[:-1], np.arange(t[0], t[-1], period)))
+    if len(firsts) < 3:
+        return None
+    ranges = np.maximum.reduceat(y, firsts) - np.minimum.reduceat(y, firsts)
+    is_still = ranges[:-1] < np.exp(-DYING) * ranges[0]  # the last cycle may be cut short
+    return float(t[firsts[is_still.argmax()]]) if is_still.any() else None
+
+
+def _judged(wave: Wave, may_be_unsure: bool) -> Rhythm | None:
+    """Its rhythm, if it fits more closely than luck would while it is clear of the noise."""
+    heights = wave.height(wave.samples.t)
+    is_clear = heights > max(DEAD * heights.max(), BURIED * wave.descent.residuals.std())
+    t = wave.samples.t[is_clear]
+    residuals = wave.descent.residuals[is_clear]
+    if wave.descent.failure or len(t) < FEWEST_SAMPLES:
+        return None
+    # A wave that is larger than the data is being cancelled by its own baseline or overtones.
+    variance = min(wave.curve(t).var(), wave.samples.y[is_clear].var())
+    if np.var(wave.removed(t).get(OVERTONES, 0)) > MOST_IN_OVERTONES * variance:
+        return None
+    duration = np.ptp(t)
+    period = TURN / wave.omega
+    cycles = np.diff(t).clip(max=period).sum() / period  # a long gap shows no more cycles
+    cycles -= BASELINE in wave.weights  # a baseline can mimic one
+    share = np.mean(residuals**2) / variance
+
     # Fisher's test, in which samples of correlated noise count for less than independent ones.
-    correlation = max(neighbour_correlation(left), 0)
+    correlation = max(neighbour_correlation(residuals), 0)
     freedom = (len(t) - len(wave.parameters)) * (1 - correlation) / (1 + correlation)
-    stands_out = freedom / 2 * np.log1p(1 / share) > EVIDENCE + EVIDENCE_SHARED / cycles
-    lasts = cycles > MIMIC and len(t) > 2 * FEWEST_SAMPLES and abs(a) * np.ptp(t) < DYING
-    limit = (cycles / FAINT) ** 2 if stands_out else FAIRLY_CLOSE if lasts else CLOSE
-    return np.sqrt(share) if cycles >= FEWEST_CYCLES and share < limit else np.inf
+    evidence = freedom / 2 * np.log1p(1 / share)
+    if evidence > EVIDENCE + EVIDENCE_SHARED / cycles:
+        limit = (cycles / FAINT) ** 2
+    elif cycles > MIMIC and len(t) > 2 * FEWEST_SAMPLES and abs(wave.a) * duration < DYING:
+        limit = FAIRLY_CLOSE
+    else:
+        limit = CLOSE
+    is_sure = cycles >= FEWEST_CYCLES and share < limit
+    is_likely = may_be_unsure and cycles >= 1 and share < max(limit, FAIRLY_CLOSE)
+    if not (is_sure or is_likely):
+        return None
+    return Rhythm(
+        omega=wave.omega,
+        start=wave.origin,
+        end=t[-1],
+        height=heights.max(),
+        miss=np.sqrt(share),
+        fall=1 - np.exp(wave.a * duration / 2),
+        fall_error=4 * np.sqrt(3 * share / freedom),  # four standard errors
+        a=wave.a,
+        fitted_until=wave.samples.t[-1],
+        is_sure=bool(is_sure),
+    )

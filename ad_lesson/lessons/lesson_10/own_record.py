@@ -6,18 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...checks import Floats
-from ...data.clock import check_clock
 from ...data.record import Record
+from ...data.swing_units import given_tick
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, VALUE, WRONG, add_legend, on_white, panels
 from ...fitting import OscillationFit
-from ...fitting.printing import plus_minus, rounded
-from ...fitting.swing.samples import as_clock, elapsed
+from ...fitting.printing import plus_minus
+from ...fitting.swing.questions import rounded_time
+from ...fitting.swing.result import FREE_SWING
+from ...fitting.swing.samples import as_clock, elapsed, is_dated
 from ...fitting.swing.wave import BASELINE, OVERTONES
 
 MOST_SHOWN = 6  # columns
+MOST_NAMED = 8  # of the columns that are not shown
 CLOSE_FIT = 0.1  # the RMS residual, as a share of the curve's own RMS
-MOSTLY = 0.7  # a wave that explains this share of a column's variance is its rhythm
 OTHER = METHODS[1]  # green: a rival column, and whatever was removed
 
 Rival = tuple[str, float] | None  # another column, and its period
@@ -25,12 +27,14 @@ Rival = tuple[str, float] | None  # another column, and its period
 
 def record_columns(record: Record) -> LiveFigure:
     """A strip for each column, with the chosen one in blue and its free swing shaded."""
-    check_clock(record)
+    colours = {record.signal: VALUE} if record.fit else {}
+    if record.rival:
+        colours[record.rival[0]] = OTHER
+    asked_about = [name for name in record.signals if repr(name) in record.problem]
     same_run = [name for name in record.signals if record.clock_of(name) == record.time]
-    rival = _slower_column(record) or record.rival
-    colours = {record.signal: VALUE} | ({rival[0]: OTHER} if rival else {})
-    wanted = list(dict.fromkeys([*colours, *same_run]))[:MOST_SHOWN]
+    wanted = list(dict.fromkeys([*colours, *asked_about, record.signal, *same_run]))[:MOST_SHOWN]
     shown = [name for name in record.columns if name in wanted]
+
     figure, (blank,) = panels({}, height=1.7 + 0.85 * len(shown))
     blank.remove()
     with on_white():
@@ -44,68 +48,61 @@ def record_columns(record: Record) -> LiveFigure:
                 axes.axvspan(*record.fit.stretch, color=VALUE, alpha=0.15, lw=0)
         strips[-1].set_xlabel(record.label(record.time), parse_math=False)
 
-    caption = f"The signal is {record.signal!r}, in blue, and the time is {record.time!r}.\n"
-    if record.fit:
-        start, end = (_time(moment, record.fit) for moment in record.fit.stretch)
-        caption += (
-            f"It swings freely from {start} to {end} {record.unit(record.time)}".strip() + "."
-        )
-        caption += _rivals(record.fit, rival)
-    else:
-        caption = f"{caption}{record.problem}"
+    caption = _choice(record, record.fit) if record.fit else record.problem
     if hidden := [name for name in record.signals if name not in shown]:
-        more = f" and {len(hidden) - 8} more" if len(hidden) > 8 else ""
-        caption += f"\nNot drawn: {str(hidden[:8])[1:-1]}{more}."
-    is_settled = record.fit and not (rival or record.fit.rival)
+        more = f" and {len(hidden) - MOST_NAMED} more" if len(hidden) > MOST_NAMED else ""
+        note = f"Not drawn: {str(hidden[:MOST_NAMED])[1:-1]}{more}."
+        caption = f"{caption}\n{note}" if record.fit else f"{note}\n{caption}"  # code comes last
+    is_settled = record.fit and not (record.rival or record.fit.rival)
     return LiveFigure(figure, lambda: caption if is_settled else Alert(caption))
 
 
-def record_fit(record: Record) -> LiveFigure:
-    """`fit_and_residuals`, with the names and units of the file."""
+def _choice(record: Record, fit: OscillationFit) -> str:
+    start, end = (rounded_time(moment, fit.period) for moment in fit.stretch)
+    stretch = f"from {start} to {end} {record.unit(record.time)}".strip()
+    if fit.kind == FREE_SWING:
+        motion = f"It swings freely {stretch}."
+    else:
+        motion = f"It repeats {stretch}, but does not clearly fade."
+    names = f"The signal is {record.signal!r}, in blue, and the time is {record.time!r}."
+    return f"{names}\n{motion}{_rivals(fit, record.rival)}"
+
+
+def record_fit(record: Record, time_unit: str | float | None = None) -> LiveFigure:
+    """`fit_and_residuals`, with the file's names. With a `time_unit`, the period is in seconds."""
     if record.fit is None:
         return record_columns(record)
-    check_clock(record)
     labels = record.label(record.time), record.label(record.signal)
-    unit = record.unit(record.time)
-    rival = _slower_column(record) or record.rival
-    return _fit_figure(record.t, record.y, record.fit, *labels, unit, rival)
-
-
-def _slower_column(record: Record) -> Rival:
-    """One that swings once while the signal, perhaps a magnitude or a height, repeats twice."""
-    if record.fit is None:
-        return None
-    t = record.swing()[0]
-    period = 2 * record.fit.period
-    t = t[t < t[0] + 4 * period]  # too few swings for a drifting period to fall out of step
-    phases = 2 * np.pi * (t - t[0]) / period
-    waves = np.transpose([np.cos(phases), np.sin(phases), np.ones(len(t))])
-    for name in record.signals:
-        times, values = record.samples(name)
-        if record.clock_of(name) == record.time and name != record.signal and len(times):
-            y = np.interp(t, times, values)
-            if np.ptp(y) and np.var(waves @ np.linalg.lstsq(waves, y)[0]) > MOSTLY * np.var(y):
-                return name, period
-    return None
+    unit = record.unit(record.time) if time_unit is None else "s"
+    tick = 1 if time_unit is None else given_tick(record, time_unit)
+    return _fit_figure(record.t, record.y, record.fit, *labels, unit, tick, record.rival)
 
 
 def fit_and_residuals(t: ArrayLike, y: ArrayLike, fit: OscillationFit) -> LiveFigure:
     """A still picture of any record beside what its fit leaves over."""
-    time, signal = str(getattr(t, "name", None) or "t"), str(getattr(y, "name", None) or "y")
+    time = str(getattr(t, "name", None) or "t")
+    signal = str(getattr(y, "name", None) or "y")
     clock = as_clock(t)
     values = np.asarray(y, float)
     if not clock.shape == values.shape == fit.used.shape:
         raise ValueError("Pass the same t and y that were given to fit_oscillation.")
-    return _fit_figure(clock, values, fit, time, signal, "s" if clock.dtype.kind in "mM" else "")
+    return _fit_figure(clock, values, fit, time, signal, "s" if is_dated(clock) else "")
 
 
 def _fit_figure(
-    t: Any, y: Floats, fit: OscillationFit, time: str, signal: str, unit: str, rival: Rival = None
+    t: Any,
+    y: Floats,
+    fit: OscillationFit,
+    time: str,
+    signal: str,
+    unit: str,
+    tick: float = 1,
+    rival: Rival = None,
 ) -> LiveFigure:
     curve = y - fit.residuals
     removed = sum(fit.removed.values(), np.zeros(len(y)))
     rest = fit.residuals - removed
-    if t.dtype.kind in "mM":
+    if is_dated(t):
         t = elapsed(t, t.min())
         time = f"{time}: seconds from the first sample"
     figure, (left, right) = panels({}, {}, height=3.6)
@@ -126,7 +123,7 @@ def _fit_figure(
         axes.set_ylabel(name, parse_math=False)
     add_legend(figure)
     misfit = float(np.std(rest[rows]) / np.std(curve[rows]))
-    caption = _verdict(fit, unit or f"(in the units of {time!r})", misfit)
+    caption = _verdict(fit, unit or f"(in the units of {time!r})", tick, misfit)
     if doubt := _rivals(fit, rival):
         caption = Alert(caption + doubt)
     return LiveFigure(figure, lambda: caption)
@@ -138,22 +135,21 @@ def _rivals(fit: OscillationFit, column: Rival) -> str:
     if fit.rival:
         lines += (
             f"\nA rival rhythm, with a period near {fit.rival:.3g}, is also clear. "
-            "If it comes at another time, choose between them with START and END."
+            f"If that is your swing, pass period={fit.rival:.3g}."
         )
     if column:
         lines += (
             f"\nA rival in {column[0]!r} has the period {column[1]:.3g}. "
-            "If that is your swing, set SIGNAL to that name."
+            f"If that is your swing, pass signal={column[0]!r}."
         )
     return lines
 
 
-def _verdict(fit: OscillationFit, unit: str, misfit: float) -> str:
+def _verdict(fit: OscillationFit, unit: str, tick: float, misfit: float) -> str:
     error = fit.standard_errors["period"]
-    result = f"The period is {plus_minus(fit.period, error)} {unit}."
+    result = f"The period is {plus_minus(tick * fit.period, tick * error)} {unit}."
     if fit.drift:
-        first, last = (rounded(end, abs(np.ptp(fit.drift)) / 3) for end in fit.drift)
-        result += f" That is an average: it drifts from {first} to {last}."
+        result += f" That is an average: it drifts {fit.drift_in_words(tick)}."
     if fit.removed:
         result += f"\nRemoved before the fit: {' and '.join(fit.removed)}."
     if fit.independent:
@@ -177,10 +173,3 @@ def _verdict(fit: OscillationFit, unit: str, misfit: float) -> str:
             "They have a pattern, and the error bars allow for it."
         )
     return Alert(f"{result}\n{flaw}")
-
-
-def _time(moment: float, fit: OscillationFit) -> str:
-    """To about a tenth of a period."""
-    return np.format_float_positional(
-        round(moment, 1 - int(np.floor(np.log10(fit.period)))), trim="-"
-    )

@@ -68,12 +68,12 @@ def _verdict(swing: Swing, fit: CurveFit, sine: CurveFit, misses: str) -> str:
     if fit.rms > 1.1 * sine.rms or abs(log_scale) > 2 * SCALE_DOUBT:
         return Alert(
             f"No length: no pendulum of this width swings like this. {misses}\n"
-            "Check SIGNAL and UNIT, or try another LAW."
+            "Check the signal and UNIT, or try another LAW."
         )
     if not error < ROUGHEST * length:
         return Alert(
             f"No length: the fit is too rough. {misses}\n"
-            "Check SIGNAL, and a video's origin. Or try a later START, or another LAW."
+            "Check the signal, and a video's origin. Or try a later start, or another LAW."
         )
     scale = plus_minus(np.exp(log_scale), np.exp(log_scale) * scale_error)
     return (

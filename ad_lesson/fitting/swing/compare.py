@@ -1,0 +1,130 @@
+"""Which of two rhythms a person would mean, where that is beyond doubt."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...checks import Floats
+from .result import OscillationFit
+from .rhythm import Rhythm, distance
+from .samples import Clock
+
+DWARF = 3  # a swing this many times as tall as another motion of the same body is the one meant
+WOBBLE = 2  # less is enough, if the swing fades and the other motion does not
+GIANT = 20  # as is one this many times as tall as anything else in its unit
+SLOWER = 2.5  # a rhythm with so many times the period is no ripple on a hum
+BRIEF = (
+    0.25  # of a swing's duration: a lower rhythm that lasts less is a blip, even at another time
+)
+CLUMSY = 2.5  # a hand or a walk misses its forecasts this many times as widely as a swing
+SAME = 0.01  # periods that differ by less than this share, and their errors, agree
+LOCKED = 0.003  # and by less than this, if one motion causes both
+ROUGHLY_SAME = 0.05  # the same, for rhythms that have no fit
+
+
+class Column(NamedTuple):
+    clock: Clock
+    values: Floats
+    clock_name: str = ""
+    unit: str = ""  # "" if unknown
+    sensor: str = ""  # the same for the axes of one sensor
+    is_magnitude: bool = False  # its name says that it has no sign
+
+    def between(self, start: Any, end: Any) -> tuple[Clock, Floats]:
+        """None is no limit."""
+        is_kept = np.ones(len(self.clock), bool)
+        if start is not None:
+            is_kept &= self.clock >= start
+        if end is not None:
+            is_kept &= self.clock <= end
+        return self.clock[is_kept], self.values[is_kept]
+
+
+class Candidate(NamedTuple):
+    name: str
+    column: Column
+    rhythm: Rhythm
+
+    @property
+    def key(self) -> tuple[str, Rhythm]:
+        return self.name, self.rhythm
+
+
+def dwarfing_ratio(one: Column, other: Column) -> float:
+    """How much taller a motion in one must be, to make one in the other a side effect."""
+    if one.sensor == other.sensor and one.clock_name == other.clock_name:
+        return DWARF
+    return GIANT if one.unit and one.unit == other.unit else np.inf
+
+
+def dwarfs(first: Candidate, second: Candidate) -> bool:
+    tall = first.rhythm
+    low = second.rhythm
+    is_during = low.start < tall.end + tall.duration and tall.start < low.end
+    if first.name == second.name and tall.fades and not low.fades and is_during:
+        return tall.height > (1 if low.is_hum else WOBBLE) * low.height
+    if not tall.height > dwarfing_ratio(first.column, second.column) * low.height:
+        return False
+    if tall.is_steady and low.period > SLOWER * tall.period:  # a hum over the swing
+        return False
+    may_be_leak = first.name == second.name and tall.height > GIANT * low.height
+    if tall.is_steady and low.fades and not may_be_leak:  # a motor, and the swing that it starts
+        return False
+    if low.fades and low.area > tall.area:  # a knock that rings briefly, over the swing
+        return False
+    if not tall.is_sure:
+        return not low.is_sure
+    is_blip = low.duration < (2 * tall.period if low.fades else BRIEF * tall.duration)
+    return tall.overlaps(low) or is_blip or tall.height > GIANT * low.height
+
+
+def outclasses(swing: Candidate, other: Candidate, is_everywhere: bool) -> bool:
+    """Whether the other is handling, which is far rougher than a swing.
+
+    It comes at another time and does not fade. Or it is brief, and most columns show the swing.
+    """
+    is_same_run = swing.column.clock_name == other.column.clock_name
+    if not (is_same_run and other.rhythm.roughness > CLUMSY * swing.rhythm.roughness):
+        return False
+    if (
+        is_everywhere
+        and swing.rhythm.fades
+        and other.rhythm.duration < BRIEF * swing.rhythm.duration
+    ):
+        return True
+    return not swing.rhythm.overlaps(other.rhythm) and not other.rhythm.fades
+
+
+def plainest(candidates: list[Candidate]) -> Candidate:
+    """Of those that show one swing, in the file's order: the one that shows most of it."""
+    candidates = [each for each in candidates if each.rhythm.is_sure] or candidates
+    candidates = [each for each in candidates if not each.rhythm.is_steady] or candidates
+    smoothest = min(each.rhythm.roughness for each in candidates)
+    sensors = {
+        each.column.sensor for each in candidates if each.rhythm.roughness < CLUMSY * smoothest
+    }
+    candidates = [each for each in candidates if each.column.sensor in sensors]
+    # Heights in different units cannot be compared, and files put the measured column first.
+    first = candidates[0].column
+    alike = [
+        each
+        for each in candidates
+        if (each.column.clock_name, each.column.unit) == (first.clock_name, first.unit)
+    ]
+    fullest = max(alike, key=lambda each: each.rhythm.area)
+    swing = fullest.rhythm
+    axes = [each for each in alike if each.name != fullest.name and each.rhythm.overlaps(swing)]
+
+    def height_at_start(axis: Candidate) -> float:
+        """Its run may begin later, when the swing is lower."""
+        halves = 2 * (axis.rhythm.start - swing.start) / swing.duration
+        return axis.rhythm.height / (1 - swing.fall) ** halves
+
+    return max([fullest, *axes], key=height_at_start)
+
+
+def agree(one: OscillationFit, other: OscillationFit, times: int) -> bool:
+    """Whether one's period is so many times the other's."""
+    error = np.hypot(one.standard_errors["period"], times * other.standard_errors["period"])
+    allowed = (SAME if times == 1 else LOCKED) + 3 * error / one.period
+    return distance(one.period, times * other.period) < allowed

@@ -1,0 +1,30 @@
+"""What a user may ask of the swing finder, and what it raises when that leaves a doubt."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from ...checks import Question
+
+NO_OSCILLATION = (
+    "No oscillation stands out from the noise. A fit needs two clean cycles (more if noisy), and "
+    "over two samples in each. Check the columns. If the plot shows a few cycles among other "
+    "motion, cut the record to them."
+)
+
+
+class Request(NamedTuple):
+    """None leaves a choice to the finder."""
+
+    signal: str | None = None
+    start: Any = None
+    end: Any = None
+    period: float | None = None
+
+
+class Doubt(Question):
+    """The reason, and the requests that may settle it. questions.py puts those into words."""
+
+    def __init__(self, reason: str, *requests: Request, code: Iterable[str] = ()) -> None:
+        super().__init__(reason)
+        self.requests = requests
+        self.code = list(code)  # lines that fit the first request's samples by another model

@@ -1,0 +1,78 @@
+"""A wave that is no sine is a sum of sines: its fundamental, and overtones at whole multiples."""
+
+import numpy as np
+
+from .rhythm import Rhythm
+from .samples import TURN
+
+FAINTEST = 0.1  # of the height: a fainter sine does not count as the fundamental
+HIGHEST = 6  # the strongest sine is sought among so many harmonics
+MOST_OVERTONES = 12  # a faster rhythm is one of its own, such as a hum
+OFF_PITCH = 0.025  # the share by which a drifting overtone may miss its multiple
+MOST_OFF_PITCH = 0.1  # of the fundamental's frequency, or high multiples would cover every rhythm
+
+
+def joined(rhythms: list[Rhythm]) -> list[Rhythm]:
+    """One rhythm for each family: its tallest member, with that one's number as a harmonic."""
+    families = []
+    left = sorted(rhythms, key=lambda rhythm: -rhythm.height)
+    while left:
+        tallest = left.pop(0)
+        family = tallest._replace(harmonic=_harmonic(tallest, left))
+        families.append(family)
+        left = [rhythm for rhythm in left if not is_overtone(rhythm, family)]
+    return families
+
+
+def unseen_fundamentals(rhythms: list[Rhythm]) -> list[Rhythm]:
+    """Two rhythms in step, as 2 is with 3, may be two modes or one wave with no fundamental."""
+    if len(rhythms) < 2:
+        return []
+    tallest, *others = sorted(rhythms, key=lambda rhythm: -rhythm.height)
+    for number in 2, 3:  # with higher numbers, any two frequencies are nearly in step
+        multiples = _multiples_in_step(tallest, others, number)
+        if any(multiple <= 4 and np.gcd(multiple, number) == 1 for multiple in multiples):
+            return [tallest._replace(harmonic=number)]
+    return []
+
+
+def is_overtone(rhythm: Rhythm, family: Rhythm) -> bool:
+    ratio = rhythm.omega * family.period / TURN
+    multiple = round(ratio)
+    is_in_tune = abs(ratio - multiple) < min(OFF_PITCH * multiple, MOST_OFF_PITCH)
+    return is_in_tune and multiple <= MOST_OVERTONES and _may_be_kin(rhythm, family)
+
+
+def _harmonic(tallest: Rhythm, others: list[Rhythm]) -> int:
+    """Its number, as a harmonic of the fundamental with which most rhythms keep in step."""
+
+    def support(number: int) -> int:
+        multiples = {number, *_multiples_in_step(tallest, others, number)}
+        # Any two rhythms nearly share a fundamental, so one that shows itself counts twice.
+        return len(multiples) + (1 in multiples)
+
+    return max(range(1, HIGHEST + 1), key=support)
+
+
+def _multiples_in_step(tallest: Rhythm, others: list[Rhythm], number: int) -> list[int]:
+    """If the tallest is this harmonic: the numbers of those that slip by under a quarter turn."""
+    fundamental = tallest.omega / number
+    multiples = []
+    for other in others:
+        multiple = round(other.omega / fundamental)
+        slip = abs(other.omega - multiple * fundamental) * tallest.duration
+        is_tall = other.height > FAINTEST * tallest.height
+        if (
+            is_tall
+            and multiple <= MOST_OVERTONES
+            and slip < TURN / 4
+            and _may_be_kin(other, tallest)
+        ):
+            multiples.append(multiple)
+    return multiples
+
+
+def _may_be_kin(one: Rhythm, other: Rhythm) -> bool:
+    """Harmonics come at the same time, and none keeps its height while another fades."""
+    differ = (one.fades and other.is_steady) or (other.fades and one.is_steady)
+    return one.overlaps(other) and not differ

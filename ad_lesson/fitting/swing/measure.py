@@ -1,0 +1,220 @@
+"""Fit one rhythm of a signal, and give the result only if it is one unbroken oscillation."""
+
+import numpy as np
+
+from ...checks import Floats
+from ..error_bars import covariance
+from ..noise import correlation_limit, neighbour_correlation
+from ..trust_region import descend
+from .beats import FAINTEST, beating_modes, how_to_fit, is_ripple
+from .doubt import Doubt, Request
+from .envelope import Envelope
+from .repair import is_too_coarse
+from .result import FREE_SWING, OscillationFit
+from .rhythm import FADE, NEAR, Rhythm, distance
+from .samples import FEWEST_SAMPLES, TURN, Samples, is_dated
+from .search import COARSE_CLOCK, Signal
+from .stretch import free_swing
+from .track import Track
+from .wave import BASELINE, OVERTONES, ROUNDING, SETTLED, STEPS, Wave, damped_sine, first_guess
+
+NAMES = ["c", "a", "omega", "gamma", "offset", "period"]
+MARGIN = 1.1  # as in Student's t: the errors for correlated noise rest on only a few blocks
+EVEN_DRIFT = 3 * 5**0.5  # turns a wander into an error, two of which reach an even drift's ends
+FAINTEST_RIVAL = 0.03  # of the swing's height
+BEATS_IN_BLOCK = 4  # so that a mode of the same height leaks in by under a tenth
+CLEARLY_WORSE = 16  # times the noise's variance: an error larger by this is four errors away
+
+
+class Beats(Doubt):
+    pass
+
+
+def measure(signal: Signal, rhythm: Rhythm, request: Request) -> OscillationFit:
+    """Raises a Doubt whose requests are changes to `request`."""
+    try:
+        wave, track = free_swing(signal.samples, rhythm)
+    except Doubt:
+        _check_for_beats(signal, rhythm, signal.samples.between(rhythm.start, rhythm.end), request)
+        raise
+    if is_too_coarse(wave.samples):
+        raise Doubt(COARSE_CLOCK)
+    # The stretch may have been cut from a longer run of the same rhythm, so look at all of that.
+    # Its first and last two blocks may reach into rest or a hand.
+    start = min(wave.samples.t[0], rhythm.start + 2 * rhythm.block)
+    end = max(wave.samples.t[-1], rhythm.end - 2 * rhythm.block)
+    run = signal.samples.between(start, end)
+    has_ripple = _check_for_beats(signal, rhythm, run, request)
+    if not has_ripple:
+        levelled = Samples(run.t, run.y - wave.removed(run.t).get(BASELINE, 0))
+        _ask_if_driven(signal, rhythm, levelled, request)
+    _ask_if_miscounted(signal, wave, request)
+    return _result(signal, rhythm, wave, track)
+
+
+def _other_modes(signal: Signal, rhythm: Rhythm) -> list[Rhythm]:
+    others = [each for each in signal.rhythms if distance(each.omega, rhythm.omega) > NEAR]
+    others = [each for each in others if each.height > FAINTEST * rhythm.height]
+    return [each for each in others if each.overlaps(rhythm)]
+
+
+def _check_for_beats(signal: Signal, rhythm: Rhythm, run: Samples, request: Request) -> bool:
+    """Raises Beats if it beats. Returns whether a harmless second mode makes the heights ripple."""
+    if request.period and _other_modes(signal, rhythm):  # they are far apart, and one is chosen
+        return False
+    if len(run.t) < 2 * FEWEST_SAMPLES:
+        return False
+    # One swell of a beat can pass for a free swing, so try it first with all its fellows.
+    fellows = [each for each in signal.sines if distance(each.omega, rhythm.omega) < NEAR]
+    start = min([run.t[0], *(each.start + each.block for each in fellows)])
+    end = max([run.t[-1], *(each.end - each.block for each in fellows)])
+    for ends in dict.fromkeys([(start, end), (run.t[0], run.t[-1])]):
+        samples = signal.samples.between(*ends)
+        modes = beating_modes(samples, rhythm)
+        if modes is None:
+            continue
+        if is_ripple(modes, samples.span):
+            return True
+        slow, fast = TURN / np.sort(modes[[2, 7]])
+        first, last = (signal.moment(time, rhythm.period) for time in samples.t[[0, -1]])
+        raise Beats(
+            f"The swing beats: two modes, with periods near {slow:.4g} and {fast:.4g}, make it "
+            "swell and shrink.\nNo one period describes it. To fit both, run this in a new cell:",
+            request._replace(start=first, end=last),
+            code=how_to_fit(modes, signal.level),
+        )
+    return False
+
+
+def _ask_if_driven(signal: Signal, rhythm: Rhythm, samples: Samples, request: Request) -> None:
+    cycles = max(rhythm.cycles, rhythm.harmonic)
+    for other in _other_modes(signal, rhythm):  # a block of a few beats shuts the other mode out
+        cycles = max(cycles, BEATS_IN_BLOCK * round(rhythm.omega / abs(other.omega - rhythm.omega)))
+    if (knee := Envelope(samples, rhythm.omega, cycles).bulge()) is None:
+        return
+    block = cycles * TURN / rhythm.omega
+    raise Doubt(
+        f"The swing is taller near {signal.moment(knee, 100 * rhythm.period)} than friction alone "
+        "allows. It was driven or pushed until then, or it is part of a slow beat. Only a stretch "
+        "that nothing feeds gives the true decay.",
+        request._replace(start=signal.moment(knee + block, rhythm.period)),
+    )
+
+
+def _ask_if_miscounted(signal: Signal, wave: Wave, request: Request) -> None:
+    """Try one cycle more and one less in the longest gap. Both must fit clearly worse."""
+    t = wave.samples.t
+    before = np.diff(t).argmax()
+    period = TURN / wave.omega
+    if t[before + 1] - t[before] < period / 2 or wave.lead is not None:
+        return
+    weights = wave.height(t) ** 2
+    if weights[before + 1 :].sum() < ROUNDING**0.25 * weights.sum():  # it has died by then
+        return
+    sides = slice(before + 1), slice(before + 1, None)
+    early, late = (np.average(t[side], weights=weights[side]) for side in sides)
+    samples = Samples(wave.time(t), wave.curve(t) + wave.descent.residuals)
+    correlation = max(neighbour_correlation(wave.descent.residuals), 0)
+    variance = wave.descent.error / len(t) * (1 + correlation) / (1 - correlation)
+    for change in TURN / (late - early) * np.array([-1, 1]):
+        guess = first_guess(samples, wave.a, wave.omega + change)
+        other = descend(lambda p: damped_sine(p, samples.t), samples.y, guess, STEPS, SETTLED)
+        is_another = abs(abs(other.parameters[2]) - wave.omega) > abs(change) / 2
+        if is_another and other.error < wave.descent.error + CLEARLY_WORSE * variance:
+            middle = signal.moment((t[before] + t[before + 1]) / 2, period)
+            raise Doubt(
+                f"The gap around {middle} hides how many cycles passed in it. Fit one side alone.",
+                request._replace(end=middle),
+                request._replace(start=middle),
+            )
+
+
+def _result(signal: Signal, rhythm: Rhythm, wave: Wave, track: Track) -> OscillationFit:
+    rows = signal.rows[_is_among(signal.samples, wave.samples)]
+    used = np.zeros(len(signal.values), bool)
+    used[rows] = True
+    ends = signal.clock[rows[[0, -1]]]
+    first, last = ends if is_dated(ends) else ends.tolist()
+
+    independent = _leaves_white_noise(wave) and not track.wander
+    parameters, errors, strongest = _fundamental(wave, track, independent)
+    c, a, omega, gamma, offset = parameters
+    curve = damped_sine(np.array([np.log(c), a, omega, gamma, offset]), wave.time(signal.times))
+    residuals = signal.values - signal.level - curve
+    removed = wave.removed(signal.times)
+    if OVERTONES in removed:  # the fitted sine may be one of them
+        removed[OVERTONES] += wave.curve(signal.times) - curve
+
+    period = TURN / omega
+    values = [c, a, omega, gamma, signal.level + offset, period]
+    errors = np.append(errors, period / omega * errors[2])
+    drift = track.drift(round(track.omega / omega))
+    return OscillationFit(
+        **dict(zip(NAMES, map(float, values))),
+        standard_errors=dict(zip(NAMES, errors.tolist())),
+        stretch=(first, last),
+        t0=first,
+        used=used,
+        residuals=residuals,
+        rms=float(np.sqrt(np.mean(residuals[rows] ** 2))),
+        residual_correlation=neighbour_correlation(residuals[rows]),
+        independent=independent and not removed,
+        drift=drift,
+        harmonic=strongest,
+        lead=wave.lead,
+        removed={name: np.where(used, part, 0) for name, part in removed.items()},
+        kind=_kind(rhythm, a, errors[1], wave.samples.span),
+        rival=_rival(signal, rhythm, drift or (period, period)),
+        score=float(rhythm.height / rhythm.roughness**2),
+    )
+
+
+def _is_among(samples: Samples, kept: Samples) -> np.ndarray:
+    is_inside = (samples.t >= kept.t[0]) & (samples.t <= kept.t[-1])
+    if is_inside.sum() == len(kept.t):
+        return is_inside
+    return np.isin(samples.t + 1j * samples.y, kept.t + 1j * kept.y)
+
+
+def _leaves_white_noise(wave: Wave) -> bool:
+    residuals = wave.descent.residuals
+    is_rounding = residuals.var() < ROUNDING * wave.samples.y.var()
+    is_white = abs(neighbour_correlation(residuals)) < correlation_limit(len(residuals))
+    return bool(is_white or is_rounding)
+
+
+def _fundamental(wave: Wave, track: Track, independent: bool) -> tuple[list[float], Floats, int]:
+    """Its c, a, ω, γ and offset, their standard errors, and which harmonic is the strongest."""
+    log_c, a, omega, gamma, offset = wave.parameters
+    matrix, _ = covariance(wave.descent, wave.curve(wave.samples.t), has_sigma=False)
+    errors = np.sqrt(matrix.diagonal()) * (1 if independent else MARGIN)
+    errors[2] = np.hypot(errors[2], EVEN_DRIFT * track.wander / wave.samples.span)
+
+    # List each harmonic as c·exp(iγ), with the fitted sine in its place.
+    number = wave.harmonic if OVERTONES in wave.weights else 1
+    sines, cosines = wave.weights.get(OVERTONES, np.zeros(0)).reshape(2, -1)
+    harmonics = np.insert(sines + 1j * cosines, number - 1, np.exp(log_c + 1j * gamma))
+    c = abs(harmonics[0])
+    errors[0] *= np.exp(log_c)
+    errors[2] /= number
+    errors[3] *= np.exp(log_c) / c  # noise turns a lower wave further
+    parameters = [c, a, omega / number, np.angle(harmonics[0]), offset]
+    return parameters, errors, 1 + int(abs(harmonics).argmax())
+
+
+def _kind(rhythm: Rhythm, a: float, error: float, span: float) -> str:
+    is_clear = abs(a) > 3 * error and abs(a) * span > FADE
+    if a < 0 and (is_clear or rhythm.fades):
+        return FREE_SWING
+    return "growing rhythm" if is_clear else "rhythm"
+
+
+def _rival(signal: Signal, rhythm: Rhythm, own_periods: tuple[float, float]) -> float | None:
+    for other in signal.rhythms:  # the tallest comes first
+        is_own = min(own_periods) / (1 + NEAR) < other.period < max(own_periods) * (1 + NEAR)
+        is_lasting = other.is_hum or (
+            other.overlaps(rhythm) and other.duration > rhythm.duration / 2
+        )
+        if is_lasting and not is_own and other.height > FAINTEST_RIVAL * rhythm.height:
+            return other.period
+    return None

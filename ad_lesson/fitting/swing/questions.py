@@ -1,0 +1,112 @@
+"""Put a doubt into words. A line is offered only after it has been tried, and has given a fit."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...checks import Question
+from ..printing import power_of_ten, significant
+from .choice import Finder
+from .compare import agree
+from .doubt import NO_OSCILLATION, Doubt, Request
+from .result import OscillationFit
+from .samples import is_dated
+
+MOST_OFFERED = 6  # lines; more would not be read
+MOST_TRIED = 16  # requests, to bound the time
+DEPTH = 3  # doubts in a row that are followed, as from the column to the stretch
+
+
+class Dialect(NamedTuple):
+    """How the user would write a request."""
+
+    call: Callable[[Request], str]  # the line that makes it
+    samples: Callable[[Request], list[str]]  # lines that put its samples in t and y, with t from 0
+
+
+class Offer(NamedTuple):
+    request: Request
+    fit: OscillationFit | None  # None if it only leads to a doubt
+    doubt: Doubt | None = None
+
+
+def answer(finder: Finder, request: Request, dialect: Dialect) -> tuple[str, OscillationFit]:
+    """The column and its fit. Raises a Question that lists the ways to go on."""
+    try:
+        return finder.find(request)
+    except Doubt as doubt:
+        if request.period and str(doubt) == NO_OSCILLATION:
+            doubt = _other_periods(finder, request)
+        raise Question(_in_words(finder, doubt, dialect)) from None
+
+
+def _other_periods(finder: Finder, request: Request) -> Doubt:
+    reason = f"No oscillation stands out with a period near {request.period:g}."
+    try:
+        name, fit = finder.find(request._replace(period=None))
+    except Doubt as doubt:
+        return doubt if doubt.code else Doubt(f"{reason} {doubt}", *doubt.requests)
+    return Doubt(reason, request._replace(signal=name, period=significant(fit.period, 3)))
+
+
+def _in_words(finder: Finder, doubt: Doubt, dialect: Dialect) -> str:
+    if doubt.code:
+        code = [*dialect.samples(doubt.requests[0]), *doubt.code]
+        return "\n".join([str(doubt), "", *code])
+    offers = _distinct(_offers(finder, doubt, DEPTH))
+    beats = [offer.doubt for offer in offers if offer.doubt and offer.doubt.code]
+    fitted = [offer for offer in offers if offer.fit]
+    if beats and not fitted:
+        return _in_words(finder, beats[0], dialect)
+    lines = [str(doubt)]
+    for request, fit, _ in fitted[:MOST_OFFERED]:
+        assert fit
+        lines.append(f"For {_described(request, fit)}:")
+        lines.append(dialect.call(request))
+    if len(fitted) > MOST_OFFERED or len(doubt.requests) > MOST_TRIED:
+        lines.append("There are more. Name the column, or cut the record, to see them.")
+    if beats:
+        lines.append(_in_words(finder, beats[0], dialect))
+    for request, _, failure in offers:
+        if failure and not failure.code and len(doubt.requests) > 1 and request.period:
+            place = f" in {request.signal!r}" if request.signal else ""
+            lines.append(f"A rhythm{place} with a period near {request.period:g} has no sound fit.")
+    return "\n".join(lines)
+
+
+def _offers(finder: Finder, doubt: Doubt, depth: int) -> Iterator[Offer]:
+    for request in list(dict.fromkeys(doubt.requests))[:MOST_TRIED]:
+        try:
+            yield Offer(request, finder.find(request)[1])
+        except Doubt as next_doubt:
+            may_follow = depth > 1 and not next_doubt.code
+            further = list(_offers(finder, next_doubt, depth - 1)) if may_follow else []
+            yield from [each for each in further if each.fit] or [Offer(request, None, next_doubt)]
+        except ValueError:  # the cut has left too few samples
+            continue
+
+
+def _distinct(offers: Iterator[Offer]) -> list[Offer]:
+    """Of the axes or the runs that show one swing, only the first is listed."""
+    kept: list[Offer] = []
+    for offer in offers:
+        fits = [each.fit for each in kept if each.fit and each.request[1:3] == offer.request[1:3]]
+        if not (offer.fit and any(agree(offer.fit, fit, times=1) for fit in fits)):
+            kept.append(offer)
+    return kept
+
+
+def _described(request: Request, fit: OscillationFit) -> str:
+    place = f" in {request.signal!r}" if request.signal else ""
+    start, end = (rounded_time(moment, fit.period) for moment in fit.stretch)
+    period = significant(fit.period, 3)
+    overtones = " and stronger overtones" if fit.harmonic > 1 else ""
+    return f"the {fit.kind}{place} from {start} to {end}, with a period near {period:g}{overtones}"
+
+
+def rounded_time(moment: Any, period: float) -> str:
+    """To about a tenth of a period."""
+    if is_dated(np.asarray(moment)):
+        return str(moment)
+    return np.format_float_positional(round(moment, 1 - power_of_ten(period)) + 0.0, trim="-")

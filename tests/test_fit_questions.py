@@ -1,0 +1,133 @@
+"""A record gets a period only if it has one answer, and every line that is offered works."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ad_lesson import data, figures, fit_oscillation, read_table
+from ad_lesson.checks import Question
+from tools.awkward_records import AWKWARD, TURN, verdict
+
+from .swings import offered_fits, offered_records, periods_of_two_modes, question
+
+T = np.arange(0, 40, 0.05)
+NOISE = np.random.default_rng(0).normal(0, 0.01, len(T))
+Y = np.exp(-T / 20) * np.sin(TURN * T / 1.5) + NOISE
+REPAIRED = ["A video with blank frames", "A stray time", "A long gap", "It stops dead"]
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_awkward_records_get_no_wrong_number(kind):
+    verdicts = {verdict(AWKWARD[kind](np.random.default_rng(seed))) for seed in range(2)}
+    assert verdicts == {"right"} if kind in REPAIRED else "wrong" not in verdicts
+
+
+def test_one_reading_of_zero_in_four_cycles_is_left_out():
+    t = np.arange(0, 6, 1 / 30)
+    for row in range(0, 180, 13):
+        y = 3 + np.exp(-t / 15) * np.cos(TURN * t / 1.5)
+        y[row] = 0
+        fit = fit_oscillation(t, y)
+        assert np.flatnonzero(~fit.used).tolist() == [row] and fit.a == pytest.approx(-1 / 15)
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_beats_come_with_code_that_fits_both_modes(dated):
+    y = Y + 0.8 * np.exp(-T / 20) * np.sin(TURN * T / 1.62)
+    t = np.datetime64("2026-01-01") + (1000 * T).round().astype("timedelta64[ms]") if dated else T
+    for period in None, 1.5:
+        message = question(t, y, "The swing beats", period=period)
+        assert periods_of_two_modes(message, t=t, y=y) == pytest.approx([1.5, 1.62], rel=1e-3)
+
+
+def test_a_driven_stretch_is_cut_off_by_the_offered_line():
+    y = np.exp(-np.maximum(T - 15, 0) / 10) * np.sin(TURN * T / 1.5) + NOISE
+    (fit,) = offered_fits(T, y, "driven or pushed")
+    assert 15 < fit.t0 < 18 and fit.a == pytest.approx(-0.1, rel=0.02)
+
+
+def test_a_rhythm_that_does_not_fade_is_not_called_a_free_swing():
+    record = data.Record(pd.DataFrame({"t": T, "y": np.sin(TURN * T) + NOISE}))
+    assert "does not clearly fade" in repr(figures.record_columns(record))
+
+
+def test_a_period_is_not_replaced_by_another():
+    (fit,) = offered_fits(T, Y, "with a period near 4", period=4)
+    assert fit.period == pytest.approx(1.5, rel=1e-3)
+    assert fit_oscillation(T, Y, period=1.35).period == fit.period
+
+
+def test_a_period_does_not_find_a_swing_in_noise():
+    for seed in range(20):
+        question(T, np.random.default_rng(seed).normal(size=len(T)), "No oscillation", period=1.5)
+
+
+@pytest.mark.parametrize("period", [0, -1, "long", np.nan])
+def test_a_bad_period_is_refused(period):
+    with pytest.raises((ValueError, TypeError), match="period"):
+        fit_oscillation(T, Y, period)
+    with pytest.raises(Question, match="period"):
+        data.Record(pd.DataFrame({"t": T, "y": Y}), period=period)
+
+
+def test_arrays_with_two_runs_are_not_blended():
+    y = np.r_[Y, np.exp(-T / 20) * np.cos(TURN * T / 1.55)]
+    (fit,) = offered_fits(np.r_[T, T], y, "starts again after 800")
+    assert fit.period == pytest.approx(1.5, rel=1e-3)
+
+
+def test_a_larger_column_that_cannot_be_fitted_is_named():
+    table = pd.DataFrame({"t": T, "a (rad)": Y / 10, "b (rad)": 10 * NOISE.cumsum()})
+    (record,) = offered_records(table, "'b \\(rad\\)' moves more")
+    assert record.signal == "a (rad)"
+
+
+def test_a_column_that_text_has_spoilt_is_named():
+    cells = [f"{value:.2f} cm" for value in Y[1:]] + ["stopped"]
+    (record,) = offered_records(pd.DataFrame({"t": T, "x": cells, "y": Y}), "'x' mixes numbers")
+    assert record.signal == "y"
+
+
+def test_cutting_the_record_never_hides_the_question():
+    table = pd.DataFrame({"t": T, "a": Y, "b": np.exp(-T / 20) * np.sin(TURN * T / 1.8)})
+    records = offered_records(table, start=5, end=30)
+    assert len(records) == 2
+    assert all(record.fit.stretch == pytest.approx((5, 30), abs=0.1) for record in records)
+
+
+@pytest.mark.parametrize(
+    ("name", "signal", "period", "end"),
+    [
+        ("records/two_channels.txt", "Pos B", 1.418, None),
+        ("records/microbit_hold.txt", "column 1", 0.568, None),
+        ("records/tektronix.csv", "column 5", 0.001074, None),
+        ("records/arduino_encoder_90deg.csv", "angle", 1.07, None),
+        ("simulated/ruler_stiff.csv", "Gyroscope y (rad/s)", 1.05, None),
+        ("simulated/ruler_stops.csv", "Gyroscope y (rad/s)", 1.05, 12),
+    ],
+)
+def test_files_with_one_answer(outside_data, name, signal, period, end):
+    record = data.Record(read_table(outside_data / name))
+    fit = record.fit
+    assert record.signal == signal and not (fit.rival or record.rival)
+    assert abs(fit.period - period) < max(2 * fit.standard_errors["period"], 0.002 * period)
+    assert end is None or fit.stretch[1] == pytest.approx(end, abs=0.5)
+
+
+def test_real_beats(outside_data):
+    record = data.Record(read_table(outside_data / "records/coupled_beats.txt"))
+    periods = periods_of_two_modes(record.problem, record=record)
+    assert record.fit is None and periods == pytest.approx([1.360, 1.412], abs=0.001)
+
+
+def test_a_real_driven_swing(outside_data):
+    (record,) = offered_records(read_table(outside_data / "records/torsion_driven.txt"), "driven")
+    assert record.signal == "column 3"
+    assert [record.fit.period, record.fit.a] == pytest.approx([1.0452, -0.047], abs=0.002)
+
+
+def test_a_real_column_that_repeats_twice(outside_data):
+    table = read_table(outside_data / "records/microbit_no_units.txt")
+    swing, double = offered_records(table, "'column 4' repeats twice")
+    assert [swing.fit.period, 2 * double.fit.period] == pytest.approx([0.93, 0.93], abs=0.01)
+    assert double.rival[0] == swing.signal
