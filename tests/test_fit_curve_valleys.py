@@ -101,3 +101,31 @@ def test_a_constant_and_a_line_through_noise_are_fitted():
     y = np.random.default_rng(0).normal(3, 1, len(X))
     assert_allclose(fit_curve(lambda p, x: p[0] + 0 * x, X, y, [1]).parameters, y.mean())
     assert_allclose(fit_curve(np.polyval, X, y, [1, 1]).parameters, np.polyfit(X, y, 1))
+
+
+def two_steps(p, x):
+    return sum(p[k] / (1 + np.exp((p[k + 1] - x) / p[k + 2])) for k in (0, 3)) + p[6]
+
+
+def doublet(p, x):
+    return bell(x, *p[:3]) + bell(x, *p[3:6]) + p[6]
+
+
+STEPS = two_steps, np.linspace(0, 40, 50), [3, 12, 0.8, 5, 24, 0.8, 2], 0.2
+SODIUM = doublet, np.linspace(588, 591, 120), [10, 589, 0.12, 5, 589.6, 0.12, 1], 0.6
+
+
+@pytest.mark.parametrize(
+    ("problem", "start"),
+    [
+        (STEPS, [1, 10, 1, 1, 25, 1, 0]),
+        (SODIUM, [10, 589, 0.3, 5, 590, 0.3, 0]),
+        (SODIUM, [10, 589, 1, 5, 589.6, 1, 0]),
+        (SODIUM, [10, 589, 0.1, 5, 590, 0.1, 0]),
+    ],
+)
+def test_a_part_of_the_model_that_collapses_is_rescued(problem, start):
+    model, x, truth, noise = problem
+    for seed in range(4):
+        y = np.random.default_rng(seed).normal(model(truth, x), noise)
+        assert fit_curve(model, x, y, start).rms < 1.15 * noise

@@ -80,8 +80,10 @@ def given_tick(record: Record, given: str | float) -> float:
     if not 0 < tick < np.inf:
         raise Question(f"TIME_UNIT is {given!r}. Set it to {TIME_UNITS}")
     stated = SECONDS.get(stated_unit(record, record.time))
+    unit = record.unit(record.time)
+    if unit and not stated and isinstance(given, str):
+        raise Question(f"{record.time!r} counts in {unit}. Set TIME_UNIT to the seconds in one.")
     if stated and not np.isclose(tick, stated, atol=0):
-        unit = record.unit(record.time)
         raise Question(f"TIME_UNIT is {given!r}, but {record.time!r} is in {unit}. Set it to None.")
     return tick
 

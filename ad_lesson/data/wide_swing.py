@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..checks import Floats, Question, positive_number
+from ..checks import Floats, Question
 from .record import Record
 from .swing_units import other_axes, seconds_per_tick, signal_unit, stated_unit
 from .units import RADIANS
@@ -59,7 +59,9 @@ def in_radians(
     if time_unit is None and not stated_unit(record, record.time):
         notes.append(f"Taking {record.time!r} to be in seconds. If it is not, set TIME_UNIT.")
     unit = signal_unit(record, unit, np.ptp(y) / 2, period)
-    if positive_number(seconds, "SECONDS") < 2 * period:
+    if not isinstance(seconds, int | float | np.number):
+        raise Question(f"SECONDS must be a number, with no quotes, but is {seconds!r}.")
+    if not seconds >= 2 * period:
         raise Question(f"One swing takes {period:.3g} s. Raise SECONDS to cover two or more.")
     kept = elapsed <= seconds
     is_speed = unit.endswith("/s")

@@ -6,7 +6,7 @@ from ..checks import Floats
 from .noise import CHANCE, changes_size, is_correlated, neighbour_correlation
 from .trust_region import SINGULAR, SMALL, Descent
 
-FEWEST_SPARE = 15  # with fewer samples to spare, residuals cannot show what kind of noise they are
+FEWEST_SPARE = 25  # with fewer samples to spare, residuals cannot show what kind of noise they are
 BLOCKS = 16  # that the jackknife leaves out in turn
 KEPT = 0.01  # the weight that a block keeps when it is left out, so that the fit stays possible
 MOST_ALIKE = 0.9  # the highest correlation between blocks that is allowed for
@@ -33,6 +33,8 @@ def covariance(fit: Descent, fitted: Floats, has_sigma: bool) -> tuple[Floats, s
         spread = spread @ directions
         variance = np.maximum(sizes, variance)  # never narrower than the usual errors
         assumption = f"The error bars assume the right model. They allow for {pattern}."
+        if has_sigma and not believes_sigma:
+            assumption += f"\nThe residuals are {noise}, so check the model and the start."
 
     if spare == 0 and not has_sigma:  # a fit through every sample hides the noise
         is_free[:] = True

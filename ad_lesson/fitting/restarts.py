@@ -1,17 +1,18 @@
 """Look for a lower valley, from starts that are scattered around the user's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..checks import Floats
-from .trust_region import SMALL, Curve, Descent, descend
+from .trust_region import SMALL, Curve, Descent, descend, jacobian_columns
 
-SCATTER = [0.3, 1, 1.5] * 16 + [0.02] * 8  # in powers of ten. A peak's place needs the smallest
+ROUNDS = 16  # each has one start near the user's, and one for each scatter
+SCATTERS = 0.3, 1, 1.5  # in powers of ten
 STEPS = 20  # for each start, which is enough to show where it leads
-AGREEING = 10  # a valley is confirmed by so many starts that end in it
+AGREEING = 10  # a valley is confirmed by so many far starts that end in it
 SAME = 0.05  # two ends are in one valley if no parameter differs by a larger share
 NUDGE = 0.01  # of the gap between samples: over so little, a wave moves in a straight line
 
@@ -29,9 +30,8 @@ def search(
     best = first
     ends = [first.parameters] if first.is_firm else []
     agreeing = 0
-    for seed, decades in enumerate(SCATTER):
-        factors = 10 ** np.random.default_rng(seed).normal(0, decades, len(start))
-        rival = descend(curve, y, np.where(start, start, 1) * factors, STEPS, SMALL)
+    for other_start, is_far in _other_starts(curve, start):
+        rival = descend(curve, y, other_start, STEPS, SMALL)
         if _is_better(rival, best) and not _is_alias(curve, x, rival.parameters):
             best = descend(curve, y, rival.parameters)
             agreeing = 0
@@ -39,10 +39,24 @@ def search(
                 break
         if rival.is_firm:
             ends.append(rival.parameters)
-            agreeing += np.allclose(rival.parameters, best.parameters, SAME)
+            agreeing += is_far and np.allclose(rival.parameters, best.parameters, SAME)
         if agreeing == AGREEING:
             break
     return Search(best, agreeing == AGREEING, ends)
+
+
+def _other_starts(curve: Curve, start: Floats) -> Iterator[tuple[Floats, bool]]:
+    """Each one, and whether it is far from the user's."""
+    # A peak's place, or a frequency, changes the whole curve long before it has doubled.
+    effects = np.linalg.norm(jacobian_columns(curve, start), axis=1)
+    reach = np.linalg.norm(curve(start) - curve(start).mean()) / effects
+    sizes = np.where(start, start, 1)
+    reach = np.fmin(reach, abs(sizes) / 2)
+    rng = np.random.default_rng(0)
+    for _ in range(ROUNDS):
+        yield start + rng.normal(0, reach), False
+        for decades in SCATTERS:
+            yield sizes * 10 ** rng.normal(0, decades, len(start)), True
 
 
 def _is_better(rival: Descent, best: Descent) -> bool:

@@ -68,7 +68,7 @@ class _Walk:
     def look_around(self) -> bool:
         """Find the directions in which the parameters move the model. False if it is not finite."""
         self.error = self.residuals @ self.residuals
-        self.columns = _jacobian_columns(self.model, self.parameters)
+        self.columns = jacobian_columns(self.model, self.parameters)
         self.triangle, target = _fewer_equations(self.columns, self.residuals)
         self.effects = norm(self.triangle, axis=0)
         if not np.isfinite(self.error + self.effects.sum()):
@@ -138,7 +138,7 @@ class _Walk:
         )
 
 
-def _jacobian_columns(model: Curve, parameters: Floats) -> list[Floats]:
+def jacobian_columns(model: Curve, parameters: Floats) -> list[Floats]:
     """Where the chain rule meets 0·∞, as for √(x/p) at x = 0, a nudge decides."""
     values, columns = value_and_jacobian(model, parameters)
     for j, column in enumerate(columns):

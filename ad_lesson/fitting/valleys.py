@@ -17,6 +17,7 @@ from .trust_region import Curve, Descent, descend
 
 ALIKE = 0.5  # two curves with a higher correlation have the same shape
 NEAR = 1 / 3  # of a curve's size: a start that misses it by less was drawn to match it
+STRAY = 2  # a parameter that changes by this factor has left its start behind
 CLOSE = 0.005  # a fit that leaves under this share of y's variance has nothing left to find
 FEWEST_FOR_NOISE = 30  # in fewer samples, a pattern can pass for noise
 DIGITS = 6  # of a start that is offered: enough to stay in a narrow valley
@@ -32,7 +33,7 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
     drawn = data.shape(curve(start))
     found = data.shape_of(first)
     is_chosen = not first.failure and drawn @ found > ALIKE * norm(drawn) * norm(found)
-    if is_chosen and first.is_firm and _is_beyond_doubt(data, drawn, first):
+    if is_chosen and first.is_firm and _is_beyond_doubt(data, start, drawn, first):
         return first, ""
 
     if data.is_final(first):
@@ -47,11 +48,15 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
     return lowest, "" if lowest is first else ANOTHER_START
 
 
-def _is_beyond_doubt(data: "_Data", drawn: Floats, first: Descent) -> bool:
+def _is_beyond_doubt(data: "_Data", start: Floats, drawn: Floats, first: Descent) -> bool:
     """Whether the user's valley can be kept without a look at any other."""
     found = data.shape_of(first)
     if norm(drawn - found) < NEAR * norm(found) or data.leaves_noise(first):
         return True
+    # With two peaks in the model, one can collapse while the curve as a whole keeps its shape.
+    changes = first.parameters[start != 0] / start[start != 0]
+    if data.explains_most(first) and not all((1 / STRAY < changes) & (changes < STRAY)):
+        return False
     start_helps = _explains_some(drawn, data.shape(data.y))
     return start_helps and data.beats_flat(first) and data.fits_locally(first)
 
@@ -61,25 +66,24 @@ def _kept(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Desce
     best = others.best
     if best is first and others.is_confirmed:
         return first
+    is_own_part = _explains_some(data.shape_of(first), best.residuals)  # as a second peak is
+    if best.error < first.error / 2 and not is_own_part:
+        raise _false_valley(data, first, best)
     # A faint fit is no surprise if the start was as faint. Otherwise the data reject the start.
     is_as_expected = norm(drawn - data.shape_of(first)) ** 2 < data.luck(first)
     if data.fits_locally(first) and (data.beats_flat(first) or is_as_expected):
         return first
-    choices = {"the fit that your start led to": first.parameters}
-    if best is not first and data.is_credible(best):
-        choices[f"a fit that leaves {data.share(best):.0%}"] = best.parameters
-    doubt = f"This may be a false valley: the fit leaves {data.share(first):.0%} of y's variance."
-    raise _which(f"{doubt} {ADVICE}", choices)
+    raise _false_valley(data, first, best)
 
 
 def _lowest(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Descent:
     """The lowest valley, if no other is credible."""
     best = others.best
     if best.failure or not (others.is_confirmed or data.is_credible(best)):
-        stuck = first if first.failure else best
-        cause = stuck.failure or "it misses most of y's variance"
-        place = _listed(stuck.parameters)
-        raise Question(f"The fit did not settle. At p = {place}, {cause}. {ADVICE}")
+        if not first.failure:
+            raise _false_valley(data, first, best)
+        place = _listed(first.parameters)
+        raise Question(f"The fit did not settle. At p = {place}, {first.failure}. {ADVICE}")
     lowest = {"the closest fit": best.parameters}
     if data.is_left_over(drawn, best):
         raise _which(
@@ -92,6 +96,15 @@ def _lowest(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Des
             doubt = "Two fits are credible, and each describes a part that the other misses."
             raise _which(doubt, lowest | {"the other": end})
     return best
+
+
+def _false_valley(data: "_Data", first: Descent, best: Descent) -> Question:
+    choices = {"the fit that your start led to, if a plot bears it out": first.parameters}
+    if best is not first and data.is_credible(best):
+        choices["a closer fit"] = best.parameters
+    misses = f"{data.share(first):.1%}" if data.explains_most(first) else "most"
+    doubt = f"The fit misses {misses} of y's variance, and may lie in a false valley."
+    return _which(f"{doubt} {ADVICE}", choices)
 
 
 class _Data:

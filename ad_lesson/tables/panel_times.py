@@ -39,7 +39,8 @@ def in_order(times: pd.Series, order: str | None) -> pd.Series:
 
 def before_date(times: pd.Series, change: str, file_orders: list[str]) -> NDArray[np.bool_]:
     """The change is read as the file's own dates were, if it can be."""
-    cell = pd.Series([f"{change}-01-01" if change.isdecimal() else change])  # a year
+    is_year = re.fullmatch(r"\d{4}", change)
+    cell = pd.Series([f"{change}-01-01" if is_year else change])
     found = {
         order: each[0]
         for order, each in readings(cell, list(ORDERED)).items()

@@ -129,4 +129,4 @@ def assert_same_as_package(lesson, function, *inputs):
 def run_with_file(lesson, line):
     """Run a lab with this line in place of the one that names the file."""
     code = [cell.source for cell in cells_of(lesson) if cell.cell_type == "code"]
-    return run_cells([re.sub(r"^FILE.*", lambda _: line, source) for source in code]).names
+    return run_cells([re.sub(r"(?m)^FILE.*", lambda _: line, source) for source in code]).names

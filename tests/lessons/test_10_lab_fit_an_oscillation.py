@@ -110,8 +110,8 @@ CALL = "record = data.Record(my_table, signal=None, start=None, end=None, period
 def own_cells(file, *changes):
     """Run the imports and the learner's cells, with the file's name and these changes."""
     code = [cell.source for cell in cells_of(LESSON) if cell.cell_type == "code"]
-    first = next(i for i, source in enumerate(code) if source.startswith("FILE"))
-    named = re.sub(r"^FILE.*", lambda _: f"FILE = {str(file)!r}", code[first])
+    first = next(i for i, source in enumerate(code) if "\nFILE = " in source)
+    named = re.sub(r"(?m)^FILE.*", lambda _: f"FILE = {str(file)!r}", code[first])
     for old, new in changes:
         assert named.count(old) == 1, old
         named = named.replace(old, new)
@@ -288,10 +288,10 @@ def test_the_learner_can_give_the_unit_of_time():
 @pytest.mark.parametrize("lesson", ["10_lab_fit_an_oscillation", "13_lab_fit_a_simulation"])
 def test_a_refused_file_leaves_no_earlier_result(lesson):
     code = [cell.source for cell in cells_of(lesson) if cell.cell_type == "code"]
-    first = next(i for i, source in enumerate(code) if source.startswith("FILE"))
+    first = next(i for i, source in enumerate(code) if "\nFILE = " in source)
     names = dict(run_lesson(lesson).names)
     with pytest.raises(Question, match="no file"):
-        run_cell(re.sub("^FILE.*", "FILE = 'mistyped.csv'", code[first]), names)
+        run_cell(re.sub("(?m)^FILE.*", "FILE = 'mistyped.csv'", code[first]), names)
     assert code[first + 1 :]
     for source in code[first + 1 :]:
         with pytest.raises(Question, match="no result, because a cell above stopped"):

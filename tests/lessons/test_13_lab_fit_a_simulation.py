@@ -236,7 +236,7 @@ def test_other_answers_are_judged_rightly(name, answer, is_right):
 def own_file(file, *changes, **settings):
     """Run the last three cells with these changes and settings. Returns the fit and the figure."""
     code = [cell.source for cell in cells_of(LESSON) if cell.cell_type == "code"]
-    own = code[next(i for i, source in enumerate(code) if source.startswith("FILE")) :]
+    own = code[next(i for i, source in enumerate(code) if "\nFILE = " in source) :]
     for name, value in {"FILE": repr(str(file)), **settings}.items():
         own = [
             re.sub(rf"(?m)^{name} = .*", lambda _, line=f"{name} = {value}": line, s) for s in own
