@@ -131,3 +131,66 @@ def test_a_real_column_that_repeats_twice(outside_data):
     swing, double = offered_records(table, "'column 4' repeats twice")
     assert [swing.fit.period, 2 * double.fit.period] == pytest.approx([0.93, 0.93], abs=0.01)
     assert double.rival[0] == swing.signal
+
+
+def sine(period, a=-0.05, t=T):
+    return np.exp(a * t) * np.cos(TURN * t / period)
+
+
+@pytest.mark.parametrize("second", [1.455, 1.42])
+def test_a_slow_beat_is_not_cut_at_its_node(second):
+    y = sine(1.5, -0.03) + sine(second, -0.03) + NOISE
+    assert periods_of_two_modes(question(T, y, "beats"), t=T, y=y) == pytest.approx(
+        [second, 1.5], rel=2e-3
+    )
+
+
+def test_part_of_a_beat_shows_in_the_partner():
+    one, other = sine(1.5, -0.03), sine(1.488, -0.03)
+    record = data.Record(pd.DataFrame({"t": T, "x1": one + other + NOISE, "x2": one - other}))
+    assert record.fit is None and "beat" in record.problem
+
+
+@pytest.mark.parametrize("factor", [0.7, 1.25])
+def test_a_touch_does_not_pass_for_friction(factor):
+    fits = offered_fits(T, Y * np.where(T > 16, factor, 1), "friction alone")
+    assert fits and [fit.a for fit in fits] == pytest.approx([-0.05] * len(fits), rel=0.05)
+
+
+def test_a_swing_that_settles_to_a_driven_height():
+    assert "levels off" in question(T, sine(1.5, 0) + 5 * sine(1.5, -0.15) + NOISE)
+
+
+def test_a_range_that_ends_under_the_noise():
+    fit = fit_oscillation(T, np.maximum(sine(1.5), -0.6) + NOISE / 4)
+    assert fit.a == pytest.approx(-0.05, rel=0.02)
+
+
+def test_a_drifting_baseline_is_no_magnitude():
+    record = data.Record(pd.DataFrame({"t": T, "y": Y - T / 40}))
+    assert record.fit.period == pytest.approx(1.5, rel=1e-3)
+
+
+def test_a_hold_before_the_release_is_no_second_rhythm():
+    t = np.arange(0, 30, 0.02)
+    y = np.where(t < 6, np.clip((t - 1.8) / 2.4, 0, 1), sine(1.16, -0.116, t - 6))
+    for seed in range(4):
+        fit = fit_oscillation(t, np.random.default_rng(seed).normal(y, 0.01))
+        assert fit.period == pytest.approx(1.16, rel=1e-3)
+
+
+def test_stray_times_are_no_restart():
+    t = T.copy()
+    t[[100, 101, 103, 500]] = 1
+    assert data.Record(pd.DataFrame({"t": t, "y": Y})).fit.period == pytest.approx(1.5, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pd.DataFrame({"n": range(len(T)), "y": Y, "Durée": T}),
+        pd.DataFrame({"t": T, "y": Y}).set_index("t"),
+    ],
+)
+def test_the_time_wins_over_a_count_of_rows(table):
+    assert data.Record(table).fit.period == pytest.approx(1.5, rel=1e-3)

@@ -8,13 +8,21 @@ import pandas as pd
 from ..checks import Floats
 from ..fitting.swing.repair import is_glitch
 
-TIME_NAME = re.compile(r"time|zeit|temps|tiempo|tempo\b|second|millis|micros|^t\b", re.IGNORECASE)
+TIME_NAME = re.compile(
+    r"time|zeit|temps|tiempo|tempo\b|second|millis|micros|elapsed|stamp|^clock$|^t\b", re.IGNORECASE
+)
 MAGNITUDE_NAME = re.compile(r"absolut|magnitude|betrag|^TgF$", re.IGNORECASE)
 ONE_WAY = 0.8  # of a clock's steps, the forward ones outnumber the backward ones by this share
 FEWEST_STEPS = 5  # with fewer, any column might run one way
 END_TO_END = 0.9  # of its range: an unnamed clock covers this from its first row to its last
 LOOKED_AT = 1000  # cells, at the top of a column of text
-WRAPS = np.pi, 2 * np.pi, 180, 360  # where an angle may start again. An arctangent's is half a turn
+WRAPS = (
+    np.pi,
+    2 * np.pi,
+    180,
+    360,
+    2**16,
+)  # an arctangent wraps at half a turn, and a counter at 2¹⁶
 
 
 def is_clock(name: str, values: Floats) -> bool:
@@ -28,6 +36,13 @@ def is_clock(name: str, values: Floats) -> bool:
         return True
     values = values[~is_glitch(values)]
     return abs(values[-1] - values[0]) > END_TO_END * np.ptp(values)
+
+
+def likeliest(clocks: dict[str, Floats]) -> list[str]:
+    """Those that are named as times. Failing that, those that do not merely count the rows."""
+    named = [name for name in clocks if TIME_NAME.search(name)]
+    measured = [name for name, values in clocks.items() if np.nanmedian(np.diff(values)) != 1]
+    return named or measured or list(clocks)
 
 
 def is_spoilt(column: pd.Series) -> bool:

@@ -9,14 +9,14 @@ import pandas as pd
 
 from ..checks import Floats, Question
 from ..fitting import OscillationFit
-from ..fitting.swing.choice import Finder
 from ..fitting.swing.compare import Column
 from ..fitting.swing.doubt import Request
+from ..fitting.swing.finder import Finder
 from ..fitting.swing.questions import MOST_OFFERED, Dialect, answer
 from ..fitting.swing.repair import is_glitch, restarts
 from ..fitting.swing.search import COARSE_CLOCK
 from ..fitting.swing.suspicion import slower_column
-from .columns import MAGNITUDE_NAME, TIME_NAME, is_clock, is_spoilt, sensor_of, unwrapped
+from .columns import MAGNITUDE_NAME, is_clock, is_spoilt, likeliest, sensor_of, unwrapped
 from .units import ANGLE_NAME, RADIANS, SECONDS, spelled_plainly, unit_in
 
 ROW_NUMBER = "sample number"  # the clock of a table that has none
@@ -41,6 +41,8 @@ class Record:
         time: Hashable = None,
         period: float | None = None,
     ) -> None:
+        if table.index.name or table.index.dtype.kind in "fmM":  # it may be the time
+            table = table.reset_index(allow_duplicates=True)
         self.units = dict(table.attrs.get("units", {}))
         self.columns = self._numeric_columns(table)
         self._spoilt = [str(name) for name, column in table.items() if is_spoilt(column)]
@@ -49,6 +51,7 @@ class Record:
         if not self.clocks and time is None:
             self.columns = {ROW_NUMBER: np.arange(len(table), dtype=float)} | self.columns
             self.clocks = [ROW_NUMBER]
+        self._likeliest_clocks = likeliest({name: self.columns[name] for name in self.clocks})
         self.signals = [name for name in self.columns if not self._is_time(name)]
         request = Request(
             signal=None if signal is None else self._named(signal, "signal"),
@@ -90,7 +93,7 @@ class Record:
         """The nearest clock to the left, since runs that stand side by side each have their own."""
         if self._given_time is not None:
             return self._given_time
-        clocks = [clock for clock in self.clocks if TIME_NAME.search(clock)] or self.clocks
+        clocks = self._likeliest_clocks
         order = list(self.columns)
         to_the_left = [other for other in order[: order.index(name)] if other in clocks]
         return to_the_left[-1] if to_the_left else clocks[0]
@@ -123,24 +126,29 @@ class Record:
                 f"No samples lie between the start and the end. {self.clock_of(self.signal)!r} "
                 f"runs from {np.nanmin(times):.12g} to {np.nanmax(times):.12g}."
             )
-        dialect = Dialect(self._line, self._lines_for_samples)
+        if request.signal is None and self._spoilt:
+            raise self._ask_about_text(request)
+        if request.signal is None and not self.signals:
+            raise Question(f"Only the time holds numbers: {self.clocks}. Check the file.")
         try:
+            dialect = Dialect(self._line, self._lines_for_samples)
             signal, fit = answer(Finder(columns), request, dialect)
         except Question as question:
             if str(question) == COARSE_CLOCK:
                 raise self._count_the_rows(request) from None
             raise
-        if request.signal is None and self._spoilt:
-            raise Question(
-                f"{self._spoilt[0]!r} mixes numbers with text, so it could not be compared. If you "
-                f"need it, correct its cells. For {signal!r}, with a period near {fit.period:.3g}:"
-                f"\n{self._line(request._replace(signal=signal))}"
-            )
         self.signal = signal
         self.fit = fit
         if request.signal is not None and len(columns) <= MOST_COMPARED:
             if slower := slower_column(columns, signal, fit):
                 self.rival = slower, 2 * fit.period
+
+    def _ask_about_text(self, request: Request) -> Question:
+        lines = [f"{self._spoilt[0]!r} mixes numbers with text. To use it, correct its cells."]
+        if self.signals:
+            lines.append("To go on without it:")
+            lines.append(self._line(request, f"my_table.drop(columns={self._spoilt})"))
+        return Question("\n".join(lines))
 
     def _refuse_several_runs(self, clock: str, request: Request) -> None:
         if not (rows := restarts(self.columns[clock])):
@@ -154,10 +162,10 @@ class Record:
 
     def _count_the_rows(self, request: Request) -> Question:
         clock = self.clock_of(self.signal)
-        times = self.samples(self.signal)[0]
+        times = np.sort(self.columns[clock][np.isfinite(self.columns[clock])])
         # The first and the last stamp may have only some of their rows.
-        inner = times[(times > times[0]) & (times <= times[-1])]
-        rate = np.sum(inner < inner[-1]) / np.ptp(inner)
+        inner = times[times > times[0]]
+        rate = np.sum(inner < inner[-1]) / (np.ptp(inner) or 1)
         table = f"my_table.drop(columns={[*dict.fromkeys([clock, *self.clocks])]})"
         return Question(
             f"{COARSE_CLOCK}\nIf the samples are evenly spaced, count the rows instead. The period "
@@ -186,9 +194,11 @@ class Record:
         return names or self.signals or list(self.columns)[-1:]
 
     def _column(self, name: str) -> Column:
+        clock = self.clock_of(name)
         return Column(
             *self.samples(name),
-            clock_name=self.clock_of(name),
+            clock_name=clock,
+            time_unit="rows" if clock == ROW_NUMBER else self.unit(clock),
             unit=self.unit(name),
             sensor=sensor_of(name),
             is_magnitude=bool(MAGNITUDE_NAME.search(name)),

@@ -1,9 +1,12 @@
-"""Find and fit the free swing in a record, or ask which one is meant. fit.py starts it.
+"""Find and fit the free swing in a record, or ask which one is meant.
 
-Prepare   samples.py, repair.py      check the samples, and leave out those that are faulty
-Search    search.py                  list the rhythms, by the rules in forecast.py, short.py and
-                                     spectrum.py. harmonics.py joins overtones to their fundamental
-Choose    choice.py, questions.py    see whether the rhythms leave one answer, and ask if not
-Measure   measure.py                 fit one rhythm: stretch.py finds its ends, track.py its drift,
-                                     and wave.py its curve. envelope.py and beats.py check it
+Start at fit.py, and then read choice.py. finder.py keeps the work that they share.
+
+Prepare    samples.py and repair.py check the samples, and leave out the faulty ones
+Search     search.py lists the rhythms that pass a rule: forecast.py, short.py or spectrum.py.
+           harmonics.py joins overtones to their fundamental
+Measure    measure.py fits one rhythm. stretch.py finds its ends, track.py its drift and wave.py its
+           curve. envelope.py and beats.py check that nothing but friction acts on it
+Choose     choice.py sees whether the rhythms leave one answer, by compare.py and suspicion.py
+Ask        doubt.py holds what is unclear, and questions.py puts it into words
 """

@@ -1,26 +1,28 @@
 """Two modes with nearly the same period swell and shrink together. No one period describes that."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 
 from ...checks import Floats
 from ..printing import significant
-from ..trust_region import Descent, descend
+from ..trust_region import Curve, Descent, descend
 from .envelope import Envelope
 from .phasors import phasors
 from .rhythm import Rhythm
 from .samples import TURN, Samples
 from .spectrum import Spectrum
-from .wave import damped_sine, first_guess
+from .wave import damped_sine, first_guess, sines
 
 PER_CYCLE = 8  # samples enough for two sines
 APART = 1.5  # modes whose frequencies differ by a larger factor show as two rhythms
 STEPS = 40  # for each fit
 SETTLED = 1e-6  # the share of the error that a step must promise
 FAR_BETTER = 0.2  # two modes must leave under this share of what one mode leaves
-LONG_TAIL = 0.25  # of the samples: one mode fits any shorter end
-FEWEST_BEATS = 0.75  # with less of a beat, two modes can mimic a push or a drift
+BETTER = 0.7  # or, at one end, under this share of what two modes leave
+LONG_END = 0.25  # of the samples: one mode fits any shorter end
+FEWEST_BEATS = 0.3  # with less of a beat, two modes can mimic a push or a drift
 FAINTEST = 0.1  # of the stronger mode's size: a fainter one is only a ripple
 
 
@@ -33,28 +35,46 @@ def two_modes(parameters: Floats, t: Floats) -> Floats:
 
 def beating_modes(samples: Samples, rhythm: Rhythm) -> Floats | None:
     """The parameters of `two_modes`, with t from the first sample, if the samples beat."""
-    knee = Envelope(samples, rhythm.omega, rhythm.harmonic).bulge(allow_for_noise=False)
-    if knee is None:
+    envelope = Envelope(samples, rhythm.omega, rhythm.harmonic)
+    if not envelope.may_beat():
         return None
     means = samples.averaged(rhythm.omega, PER_CYCLE)
     whole = Samples(means.t - samples.t[0], means.y)
     one = _one_mode(whole, rhythm.omega)
     if not np.isfinite(one.error):
         return None
-    second = _tallest_mode(Samples(whole.t, one.residuals), rhythm.omega)
-    start = np.r_[one.parameters, second[:4]]
-    two = descend(lambda p: two_modes(p, whole.t), whole.y, start, STEPS, SETTLED)
+    two = _two_modes(whole, rhythm.omega, one)
     misses = _misses_near(rhythm.omega, whole.t, two.residuals)
     if not misses < FAR_BETTER * _misses_near(rhythm.omega, whole.t, one.residuals):
         return None
 
-    # Two modes can also mimic a swing that was driven. But then one mode fits its end as well.
-    is_late = means.t > knee
-    if is_late.mean() > LONG_TAIL:
-        tail = whole.only(is_late)
-        if _one_mode(tail, rhythm.omega).error < np.sum(two.residuals[is_late] ** 2):
-            return None
+    # Two modes can also mimic a swing that was driven or touched. But then one mode fits better
+    # at an end.
+    for is_calm in means.t < envelope.first_knee(), means.t > envelope.last_knee():
+        if LONG_END < is_calm.mean() < 1:
+            end = _one_mode(whole.only(is_calm), rhythm.omega)
+            if end.error < np.sum(two.residuals[is_calm] ** 2) * BETTER:
+                return None
     return two.parameters if _make_beats(two.parameters, whole.t) else None
+
+
+def _two_modes(samples: Samples, omega: float, one: Descent) -> Descent:
+    """Start with a second mode from the residuals, or, for a slow beat, with one split in two."""
+    second = _tallest_mode(Samples(samples.t, one.residuals), omega)
+    a = -1 / samples.span
+    omegas = omega + np.array([-1, 1]) * np.pi / samples.span
+    shapes = np.vstack([sines(samples.t, a, omegas), np.ones(len(samples.t))])
+    *weights, offset = np.linalg.lstsq(shapes.T, samples.y)[0]
+    z = np.array(weights[:2]) + 1j * np.array(weights[2:])
+    slow, fast = np.transpose([np.log(abs(z)), [a, a], omegas, np.angle(z)])
+    starts = np.r_[one.parameters, second[:4]], np.r_[slow, offset, fast]
+    return _best(two_modes, samples, starts)
+
+
+def _best(model: Curve, samples: Samples, starts: Iterable[Floats]) -> Descent:
+    curve = partial(model, t=samples.t)
+    fits = [descend(curve, samples.y, start, STEPS, SETTLED) for start in starts]
+    return min(fits, key=lambda fit: fit.error)
 
 
 def _tallest_mode(samples: Samples, omega: float) -> Floats:
@@ -64,9 +84,7 @@ def _tallest_mode(samples: Samples, omega: float) -> Floats:
 
 def _one_mode(samples: Samples, omega: float) -> Descent:
     guesses = _tallest_mode(samples, omega), first_guess(samples, -1 / samples.span, omega)
-    curve = partial(damped_sine, t=samples.t)
-    fits = [descend(curve, samples.y, guess, STEPS, SETTLED) for guess in guesses]
-    return min(fits, key=lambda fit: fit.error)
+    return _best(damped_sine, samples, guesses)
 
 
 def _misses_near(omega: float, t: Floats, residuals: Floats) -> float:

@@ -8,6 +8,7 @@ from ...checks import Floats
 from .result import OscillationFit
 from .rhythm import Rhythm, distance
 from .samples import Clock
+from .search import Signal
 
 DWARF = 3  # a swing this many times as tall as another motion of the same body is the one meant
 WOBBLE = 2  # less is enough, if the swing fades and the other motion does not
@@ -20,12 +21,15 @@ CLUMSY = 2.5  # a hand or a walk misses its forecasts this many times as widely 
 SAME = 0.01  # periods that differ by less than this share, and their errors, agree
 LOCKED = 0.003  # and by less than this, if one motion causes both
 ROUGHLY_SAME = 0.05  # the same, for rhythms that have no fit
+AS_NEAR = 0.005  # the most that rounding moves a period which a question offers
+INVISIBLE = 3  # a wave under noise of this many times its height does not show in a plot
 
 
 class Column(NamedTuple):
     clock: Clock
     values: Floats
     clock_name: str = ""
+    time_unit: str = ""
     unit: str = ""  # "" if unknown
     sensor: str = ""  # the same for the axes of one sensor
     is_magnitude: bool = False  # its name says that it has no sign
@@ -43,11 +47,41 @@ class Column(NamedTuple):
 class Candidate(NamedTuple):
     name: str
     column: Column
+    signal: Signal
     rhythm: Rhythm
 
-    @property
-    def key(self) -> tuple[str, Rhythm]:
-        return self.name, self.rhythm
+
+def standing(candidates: list[Candidate], period: float | None) -> list[Candidate]:
+    """Those that a person might mean."""
+    left = [low for low in candidates if not any(dwarfs(tall, low) for tall in candidates)]
+    columns = {each.name for each in candidates}
+    for swing in left.copy():
+        showing = {each.name for each in candidates if is_close(each, swing, ROUGHLY_SAME)}
+        is_everywhere = len(showing) > len(columns) / 2 > 1
+        left = [each for each in left if not outclasses(swing, each, is_everywhere)]
+    sure = [each for each in left if each.rhythm.is_sure]
+    if sure:
+        left = [each for each in left if each.rhythm.is_sure or _rivals_the_sure(each, sure)]
+    if period and left:
+        misses = [distance(each.rhythm.period, period) for each in left]
+        left = [each for each, miss in zip(left, misses) if miss <= 2 * min(misses) + AS_NEAR]
+    return left
+
+
+def _rivals_the_sure(unsure: Candidate, sure: list[Candidate]) -> bool:
+    """A faint swing that a sure rhythm doubles gets a question of its own, which says so."""
+    return unsure.rhythm.miss < INVISIBLE and not any(is_double(fast, unsure) for fast in sure)
+
+
+def is_close(one: Candidate, other: Candidate, within: float) -> bool:
+    return distance(one.rhythm.period, other.rhythm.period) < within
+
+
+def is_double(fast: Candidate, slow: Candidate) -> bool:
+    """As a magnitude, a height or a pull along the string is, beside a column with a sign."""
+    is_twice = distance(slow.rhythm.period, 2 * fast.rhythm.period) < ROUGHLY_SAME
+    is_same_run = fast.column.clock_name == slow.column.clock_name
+    return is_twice and is_same_run and fast.name != slow.name
 
 
 def dwarfing_ratio(one: Column, other: Column) -> float:

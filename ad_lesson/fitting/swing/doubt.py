@@ -24,7 +24,18 @@ class Request(NamedTuple):
 class Doubt(Question):
     """The reason, and the requests that may settle it. questions.py puts those into words."""
 
-    def __init__(self, reason: str, *requests: Request, code: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        reason: str,
+        *requests: Request,
+        code: Iterable[str] = (),
+        wants_free_swings: bool = False,
+    ) -> None:
         super().__init__(reason)
         self.requests = requests
+        self.wants_free_swings = wants_free_swings  # if any request gives one, offer no others
         self.code = list(code)  # lines that fit the first request's samples by another model
+
+
+class Beats(Doubt):
+    """Its `code` fits two modes."""

@@ -5,8 +5,6 @@ friction, for drag and for any mix, so the heights of a free swing sag like a st
 of them. A motor, a push or a second mode makes them bulge.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -14,10 +12,10 @@ from ...checks import Floats
 from .phasors import HOPS, MEDIAN_JOLT, in_threes, phasors
 from .samples import Samples
 
-BULGE = 0.15  # of the greatest height: real swings bulge by less
-BULGE_OF_FALL = 0.15  # nor by this share of all the height that they lose
-LEVEL = 0.25  # heights that vary by this share of their later fall count as level
-RIPPLE = 0.025  # of the greatest height: a smaller bulge never counts
+BULGE = 0.03  # of the greatest height, beyond what noise explains: real swings bulge by less
+SWELL = 0.1  # of the greatest height: a bulge this large may be a beat, however noisy it looks
+LEVEL = 0.5  # of the slowest fall that drag allows: heights that fall more slowly are being fed
+AFLOAT = 0.1  # of the greatest height: lower ones may be level merely because of the noise
 
 
 class Envelope:
@@ -26,40 +24,69 @@ class Envelope:
     def __init__(self, samples: Samples, omega: float, cycles: int) -> None:
         times, z = phasors(samples, omega, cycles)
         is_known = np.isfinite(z)
-        self.times = times[is_known]
-        self.heights = abs(z[is_known])
+        heights: Floats = np.abs(z[is_known])
+        self.times = self.heights = np.zeros(0)
+        self.luck = np.inf
+        if len(heights) > 3 * HOPS:
+            # A jolt, or the edge of a gap, spoils one block. A median keeps a fall as it is.
+            self.heights = np.median(sliding_window_view(heights, 2 * HOPS + 1), axis=1)
+            self.times = times[is_known][HOPS:-HOPS]
+            self.luck = _luck(heights)
 
-    def bulge(self, allow_for_noise: bool = True) -> float | None:
-        """The time of the largest, if friction cannot explain it."""
-        if len(self.heights) <= 3 * HOPS:
+    def knee(self, start: float = -np.inf, end: float = np.inf) -> float | None:
+        """The time between these at which friction fails most clearly, if it does."""
+        is_inside = (self.times >= start) & (self.times <= end)
+        if not is_inside.any():
             return None
-        # A jolt, or the edge of a gap, spoils only one block. A median keeps a fall as it is.
-        heights: Any = np.median(sliding_window_view(self.heights, 2 * HOPS + 1), axis=1)
-        times = self.times[HOPS:-HOPS]
+        times = self.times[is_inside]
+        heights = self.heights[is_inside]
+        limit = BULGE * self.heights.max() + self.luck
         bulges = heights - _string_below(times, heights)
-        knee = int(bulges.argmax())
-        tallest = heights.max()
-        limit = np.clip(BULGE_OF_FALL * np.ptp(heights), RIPPLE * tallest, BULGE * tallest)
-        if _is_level_until(knee, heights):
-            limit = RIPPLE * tallest
-        if allow_for_noise:
-            limit += self._luck()
-        return float(times[knee]) if bulges[knee] > limit else None
+        if bulges.max() > limit:
+            return times[bulges.argmax()]
+        grows_again = min(heights[0], heights[-1]) - heights.min() > limit
+        return times[heights.argmin()] if grows_again else None
 
-    def _luck(self) -> float:
-        """From the lowest to the highest that noise makes one of so many blocks."""
-        first, second, third = in_threes(self.heights)
-        noise = np.median(abs(first - 2 * second + third)) / MEDIAN_JOLT
-        blocks = len(self.heights) / HOPS
-        doubt = 1 + 3 / np.sqrt(blocks)  # few blocks may show too little of the noise
-        return 2 * noise * doubt * np.sqrt(2 * np.log(blocks))
+    def may_beat(self) -> bool:
+        """Quick beats look like noise from block to block, so this makes no allowance for it."""
+        if not len(self.times):
+            return False
+        bulges = self.heights - _string_below(self.times, self.heights)
+        return bulges.max() > SWELL * self.heights.max() or self.knee() is not None
+
+    def first_knee(self) -> float:
+        """Up to this time, nothing bulges."""
+        end = np.inf
+        while (knee := self.knee(end=end)) is not None:
+            end = knee
+        return end
+
+    def last_knee(self) -> float:
+        """From this time on, nothing bulges."""
+        start = -np.inf
+        while (knee := self.knee(start=start)) is not None:
+            start = knee
+        return start
+
+    def levels_off(self) -> bool:
+        """Whether the heights settle above 0. Even drag takes a share that only falls with them."""
+        if len(self.heights) < 4 * HOPS:
+            return False
+        quarters = [part.mean() for part in np.array_split(self.heights, 4)]
+        first, second, third, last = quarters
+        if last < AFLOAT * first + self.luck or first - second < BULGE * first + self.luck:
+            return False
+        least_fall = (first - second) * (third * last) / (first * second)
+        return third - last + self.luck / 2 < LEVEL * least_fall
 
 
-def _is_level_until(knee: int, heights: Floats) -> bool:
-    """As when a motor holds the height, and is then switched off."""
-    before = heights[: knee + 1]
-    after = heights[knee : 2 * knee + 1]
-    return np.ptp(before) < LEVEL * (after[0] - after[-1])
+def _luck(heights: Floats) -> float:
+    """From the lowest to the highest that noise makes one of so many blocks."""
+    first, second, third = in_threes(heights)
+    noise = np.median(abs(first - 2 * second + third)) / MEDIAN_JOLT
+    blocks = len(heights) / HOPS
+    doubt = 1 + 3 / np.sqrt(blocks)  # few blocks may show too little of the noise
+    return 2 * noise * doubt * np.sqrt(2 * np.log(blocks))
 
 
 def _string_below(times: Floats, heights: Floats) -> Floats:

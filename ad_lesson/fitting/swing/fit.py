@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...checks import Floats, Question, positive_number
-from .choice import Finder
 from .compare import Column
 from .doubt import Request
+from .finder import Finder
 from .questions import Dialect, answer
 from .repair import restarts
 from .result import OscillationFit

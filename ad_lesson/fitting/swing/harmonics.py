@@ -7,7 +7,7 @@ from .samples import TURN
 
 FAINTEST = 0.1  # of the height: a fainter sine does not count as the fundamental
 HIGHEST = 6  # the strongest sine is sought among so many harmonics
-MOST_OVERTONES = 12  # a faster rhythm is one of its own, such as a hum
+MOST_OVERTONES = 16  # a faster rhythm is one of its own, such as a hum
 OFF_PITCH = 0.025  # the share by which a drifting overtone may miss its multiple
 MOST_OFF_PITCH = 0.1  # of the fundamental's frequency, or high multiples would cover every rhythm
 

@@ -5,9 +5,10 @@ import numpy as np
 from ...checks import Floats
 from ..error_bars import covariance
 from ..noise import correlation_limit, neighbour_correlation
+from ..printing import significant
 from ..trust_region import descend
 from .beats import FAINTEST, beating_modes, how_to_fit, is_ripple
-from .doubt import Doubt, Request
+from .doubt import Beats, Doubt, Request
 from .envelope import Envelope
 from .repair import is_too_coarse
 from .result import FREE_SWING, OscillationFit
@@ -24,10 +25,6 @@ EVEN_DRIFT = 3 * 5**0.5  # turns a wander into an error, two of which reach an e
 FAINTEST_RIVAL = 0.03  # of the swing's height
 BEATS_IN_BLOCK = 4  # so that a mode of the same height leaks in by under a tenth
 CLEARLY_WORSE = 16  # times the noise's variance: an error larger by this is four errors away
-
-
-class Beats(Doubt):
-    pass
 
 
 def measure(signal: Signal, rhythm: Rhythm, request: Request) -> OscillationFit:
@@ -90,15 +87,24 @@ def _ask_if_driven(signal: Signal, rhythm: Rhythm, samples: Samples, request: Re
     cycles = max(rhythm.cycles, rhythm.harmonic)
     for other in _other_modes(signal, rhythm):  # a block of a few beats shuts the other mode out
         cycles = max(cycles, BEATS_IN_BLOCK * round(rhythm.omega / abs(other.omega - rhythm.omega)))
-    if (knee := Envelope(samples, rhythm.omega, cycles).bulge()) is None:
-        return
-    block = cycles * TURN / rhythm.omega
-    raise Doubt(
-        f"The swing is taller near {signal.moment(knee, 100 * rhythm.period)} than friction alone "
-        "allows. It was driven or pushed until then, or it is part of a slow beat. Only a stretch "
-        "that nothing feeds gives the true decay.",
-        request._replace(start=signal.moment(knee + block, rhythm.period)),
-    )
+    envelope = Envelope(samples, rhythm.omega, cycles)
+    if (knee := envelope.knee()) is not None:
+        block = cycles * TURN / rhythm.omega
+        moment = signal.moment(knee, 100 * rhythm.period)  # to about a cycle
+        raise Doubt(
+            f"Near {moment}, the height changes as friction alone cannot make it. The swing was "
+            "driven or pushed, or touched, or it beats slowly, or the sensor's range was too "
+            "small.\nOnly a stretch that was left alone gives the true decay.",
+            request._replace(start=signal.moment(envelope.last_knee() + block, rhythm.period)),
+            request._replace(end=signal.moment(envelope.first_knee() - block, rhythm.period)),
+            wants_free_swings=True,
+        )
+    if envelope.levels_off() and not request.period:
+        raise Doubt(
+            "The height levels off, where friction would go on taking from it. If something drives "
+            "the swing, its period is the driver's, and the fit's decay is not the true one.",
+            request._replace(period=significant(rhythm.period, 3)),
+        )
 
 
 def _ask_if_miscounted(signal: Signal, wave: Wave, request: Request) -> None:
@@ -204,7 +210,7 @@ def _fundamental(wave: Wave, track: Track, independent: bool) -> tuple[list[floa
 
 def _kind(rhythm: Rhythm, a: float, error: float, span: float) -> str:
     is_clear = abs(a) > 3 * error and abs(a) * span > FADE
-    if a < 0 and (is_clear or rhythm.fades):
+    if a < 0 and (is_clear or (rhythm.fades and abs(a) > error)):
         return FREE_SWING
     return "growing rhythm" if is_clear else "rhythm"
 

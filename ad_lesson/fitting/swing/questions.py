@@ -1,16 +1,17 @@
 """Put a doubt into words. A line is offered only after it has been tried, and has given a fit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...checks import Question
 from ..printing import power_of_ten, significant
-from .choice import Finder
+from .choice import only_answer
 from .compare import agree
 from .doubt import NO_OSCILLATION, Doubt, Request
-from .result import OscillationFit
+from .finder import Finder
+from .result import FREE_SWING, OscillationFit
 from .samples import is_dated
 
 MOST_OFFERED = 6  # lines; more would not be read
@@ -34,7 +35,7 @@ class Offer(NamedTuple):
 def answer(finder: Finder, request: Request, dialect: Dialect) -> tuple[str, OscillationFit]:
     """The column and its fit. Raises a Question that lists the ways to go on."""
     try:
-        return finder.find(request)
+        return only_answer(finder, request)
     except Doubt as doubt:
         if request.period and str(doubt) == NO_OSCILLATION:
             doubt = _other_periods(finder, request)
@@ -44,7 +45,7 @@ def answer(finder: Finder, request: Request, dialect: Dialect) -> tuple[str, Osc
 def _other_periods(finder: Finder, request: Request) -> Doubt:
     reason = f"No oscillation stands out with a period near {request.period:g}."
     try:
-        name, fit = finder.find(request._replace(period=None))
+        name, fit = only_answer(finder, request._replace(period=None))
     except Doubt as doubt:
         return doubt if doubt.code else Doubt(f"{reason} {doubt}", *doubt.requests)
     return Doubt(reason, request._replace(signal=name, period=significant(fit.period, 3)))
@@ -62,7 +63,7 @@ def _in_words(finder: Finder, doubt: Doubt, dialect: Dialect) -> str:
     lines = [str(doubt)]
     for request, fit, _ in fitted[:MOST_OFFERED]:
         assert fit
-        lines.append(f"For {_described(request, fit)}:")
+        lines.append(f"For {_described(finder, request, fit)}:")
         lines.append(dialect.call(request))
     if len(fitted) > MOST_OFFERED or len(doubt.requests) > MOST_TRIED:
         lines.append("There are more. Name the column, or cut the record, to see them.")
@@ -75,19 +76,24 @@ def _in_words(finder: Finder, doubt: Doubt, dialect: Dialect) -> str:
     return "\n".join(lines)
 
 
-def _offers(finder: Finder, doubt: Doubt, depth: int) -> Iterator[Offer]:
+def _offers(finder: Finder, doubt: Doubt, depth: int) -> list[Offer]:
+    offers = []
     for request in list(dict.fromkeys(doubt.requests))[:MOST_TRIED]:
         try:
-            yield Offer(request, finder.find(request)[1])
+            offers.append(Offer(request, only_answer(finder, request)[1]))
         except Doubt as next_doubt:
             may_follow = depth > 1 and not next_doubt.code
-            further = list(_offers(finder, next_doubt, depth - 1)) if may_follow else []
-            yield from [each for each in further if each.fit] or [Offer(request, None, next_doubt)]
+            further = _offers(finder, next_doubt, depth - 1) if may_follow else []
+            offers += [each for each in further if each.fit] or [Offer(request, None, next_doubt)]
         except ValueError:  # the cut has left too few samples
             continue
+    if doubt.wants_free_swings:
+        fitted = [each for each in offers if each.fit]
+        return [each for each in fitted if each.fit and each.fit.kind == FREE_SWING] or fitted
+    return offers
 
 
-def _distinct(offers: Iterator[Offer]) -> list[Offer]:
+def _distinct(offers: list[Offer]) -> list[Offer]:
     """Of the axes or the runs that show one swing, only the first is listed."""
     kept: list[Offer] = []
     for offer in offers:
@@ -97,12 +103,14 @@ def _distinct(offers: Iterator[Offer]) -> list[Offer]:
     return kept
 
 
-def _described(request: Request, fit: OscillationFit) -> str:
+def _described(finder: Finder, request: Request, fit: OscillationFit) -> str:
     place = f" in {request.signal!r}" if request.signal else ""
     start, end = (rounded_time(moment, fit.period) for moment in fit.stretch)
     period = significant(fit.period, 3)
+    unit = finder.columns[request.signal or ""].time_unit
+    size = f"{period:g} {unit}".strip()
     overtones = " and stronger overtones" if fit.harmonic > 1 else ""
-    return f"the {fit.kind}{place} from {start} to {end}, with a period near {period:g}{overtones}"
+    return f"the {fit.kind}{place} from {start} to {end}, with a period near {size}{overtones}"
 
 
 def rounded_time(moment: Any, period: float) -> str:

@@ -55,7 +55,14 @@ def restarts(t: Floats) -> list[int]:
     least = max(
         SETBACK * usual_step, 2 * np.median(forwards)
     )  # a coarse clock may jitter by a tick
-    return rows[1:][steps < -least].tolist()
+    backwards = np.flatnonzero(steps < -least)
+    # A stray time is out of order alone. After a restart, the rows that follow are too.
+    times = np.r_[0, np.cumsum(steps)]
+    return [
+        int(rows[step + 1])
+        for step in backwards
+        if np.median(times[step + 1 :][:AROUND]) < np.median(times[: step + 1][-AROUND:])
+    ]
 
 
 def is_too_coarse(samples: Samples) -> bool:

@@ -100,7 +100,10 @@ class Signal:
 
     def _is_sampled(self, rhythm: Rhythm) -> bool:
         """Whether it has over two samples in each cycle, by enough to tell it from its alias."""
-        return 0 < rhythm.omega < self._spectrum.fastest - 2 * self._spectrum.spacing
+        during = self.samples.between(rhythm.start, rhythm.end)  # the rate may change
+        if len(during.t) < 2 or during.span == 0:
+            return False
+        return 0 < rhythm.omega < during.fastest() - 2 * self._spectrum.spacing
 
     @cached_property
     def _trend(self) -> Floats:

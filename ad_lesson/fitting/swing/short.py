@@ -32,6 +32,8 @@ def short_rhythms(samples: Samples, omega: float) -> Iterator[Rhythm]:
             continue
         guess = Rhythm(omega, start, end, a=FADING * omega)
         wave = Wave(part.averaged(omega), guess)
+        if wave.omega > 2 * omega:  # the means are too sparse for it, so it may be an alias
+            continue
         # A few cycles of a longer record are no whole swing, unless they die away.
         if is_whole or wave.a * part.span < -DYING:
             if rhythm := _judged(wave, may_be_unsure=start == samples.t[0]):

@@ -2,31 +2,35 @@
 
 import numpy as np
 
-from .compare import Candidate, Column
+from ...checks import Floats
+from ..printing import significant
+from .compare import Candidate, Column, dwarfing_ratio
 from .doubt import Doubt, Request
-from .envelope import Envelope
+from .phasors import phasors
 from .result import FREE_SWING, OscillationFit
-from .rhythm import FADE, Rhythm
-from .samples import TURN, Samples
+from .rhythm import FADE
+from .samples import Samples
 from .search import Signal
 
 UNDER_HUM = 0.05  # of the hum's height: a slower motion this tall may be the swing
 ROUGH = 0.08  # a swing misses its forecasts by less, unless it is noisy
+SMOOTH = 0.5  # the neighbour correlation of residuals that are motion, and not noise
 MOSTLY = 0.8  # of the record: a rhythm that fills it is not mere handling
-SINKING = 0.25, 2.5  # times the height that a magnitude loses: so far does its middle sink
-IN_STEP = 0.95  # the correlation between a magnitude's heights and its middles
+SINKING = 0.2, 2  # times the height that a magnitude loses: so far does its middle sink
+LUCK = 3  # standard errors
+FEWEST_CYCLES = 5  # in fewer, a sinking middle cannot be told from chance
+GROWTH = 0.2  # the share by which a partner's second half is taller than its first
 HALF_AS_OFTEN = 0.05  # the share by which a slower column may miss twice the period
 
 
-def ask_if_hum(signal: Signal, rhythm: Rhythm, fit: OscillationFit, choice: Request) -> None:
+def ask_if_hum(best: Candidate, fit: OscillationFit, choice: Request) -> None:
     """A swing that is too brief to pass any rule may still lie under a hum."""
-    if not rhythm.is_hum:
+    if not best.rhythm.is_hum:
         return
-    rows = signal.rows[fit.used[signal.rows]]
-    means = Samples(signal.times[rows], fit.residuals[rows]).means(rhythm.period)
-    slow = (means.y - means.trend())[:-1]  # the last cycle may be cut short
+    means = _slow_part(best.signal, fit)
+    slow = means.y - means.trend()
     noise = np.median(abs(np.diff(slow)))  # nearly its standard deviation
-    if abs(slow).max() > UNDER_HUM * rhythm.height + 6 * noise:
+    if abs(slow).max() > UNDER_HUM * best.rhythm.height + 6 * noise:
         raise Doubt(
             "A steady hum lies over something slower. If that is the swing, cut the record to it, "
             "and give its rough period.",
@@ -34,28 +38,84 @@ def ask_if_hum(signal: Signal, rhythm: Rhythm, fit: OscillationFit, choice: Requ
         )
 
 
-def ask_if_handling(rhythm: Rhythm, fit: OscillationFit, choice: Request) -> None:
-    is_rough = rhythm.miss > ROUGH and not fit.independent  # and not merely noisy
-    if is_rough and fit.kind != FREE_SWING and fit.used.mean() < MOSTLY:
+def ask_if_handling(best: Candidate, fit: OscillationFit, choice: Request) -> None:
+    is_rough = (
+        best.rhythm.miss > ROUGH and fit.residual_correlation > SMOOTH
+    )  # and not merely noisy
+    is_brief_and_level = fit.kind != FREE_SWING and fit.used.mean() < MOSTLY
+    # A pendulum's period shortens as it fades, if it changes. A walker's pace wanders, or slows.
+    shortens = fit.drift and fit.drift[0] > fit.drift[1]
+    is_unsteady = fit.lead is not None and not shortens and fit.harmonic == 1
+    if is_rough and (is_brief_and_level or is_unsteady):
         raise Doubt(
-            "The only clear rhythm is rough and does not fade, as when a sensor is carried or "
+            "The only clear rhythm is rough, as when a sensor is carried or "
             "shaken. If the swing comes at another time, cut the record to it.",
             choice,
         )
 
 
-def ask_if_half_a_swing(
-    signal: Signal, best: Candidate, fit: OscillationFit, choice: Request
+def ask_if_slower_column(
+    columns: dict[str, Column], best: Candidate, fit: OscillationFit, choice: Request
 ) -> None:
-    if best.column.is_magnitude or _shrinks_from_one_side(signal, best.rhythm, fit):
+    if slower := slower_column(columns, best.name, fit):
         raise Doubt(
-            f"{best.name!r} looks like a magnitude or a height. Those have no sign, so they repeat "
-            f"twice in every swing, which would then take about {2 * fit.period:.3g}. Use a column "
-            "with a sign if you have one. Otherwise take this column's own period, and double it.",
+            f"{best.name!r} repeats twice while {slower!r} swings once. A magnitude, a height "
+            "or a pull along a string does that, and so does a spring that also sways.",
+            choice._replace(signal=slower, period=significant(2 * fit.period, 3)),
             choice,
         )
 
 
+def ask_if_larger_column(
+    columns: dict[str, Column],
+    candidates: list[Candidate],
+    best: Candidate,
+    fit: OscillationFit,
+    choice: Request,
+) -> None:
+    """One that moves more, but has no rhythm to compare, may be the one that is meant."""
+    size = np.std(best.column.between(*fit.stretch)[1])
+    compared = {each.name for each in candidates}
+    for name, column in columns.items():
+        if name in compared or dwarfing_ratio(best.column, column) == np.inf:
+            continue
+        is_same_run = column.clock_name == best.column.clock_name
+        start, end = fit.stretch if is_same_run else (choice.start, choice.end)
+        _, values = column.between(start, end)
+        if len(values) and _spread(values) > size:
+            raise Doubt(
+                f"{name!r} moves more than {best.name!r}, but could not be fitted. If it is "
+                f"the one that you mean, pass signal={name!r} to see why.",
+                choice,
+            )
+
+
+def ask_if_coupled(candidates: list[Candidate], best: Candidate) -> None:
+    """In less than one beat, a coupled swing gives itself away only by feeding its partner."""
+    for other in candidates:
+        is_same_run = other.column.clock_name == best.column.clock_name
+        is_partner = is_same_run and other.column.sensor != best.column.sensor
+        grows = other.rhythm.fall < -max(GROWTH, other.rhythm.fall_error)
+        if is_partner and grows and best.rhythm.fades and other.rhythm.overlaps(best.rhythm):
+            raise Doubt(
+                f"{other.name!r} grows while {best.name!r} fades, as when two coupled swings beat. "
+                "Neither is then a free swing. Record one whole beat or more, to get both modes. "
+                f"If the two have nothing to do with each other, pass signal={best.name!r}."
+            )
+
+
+def ask_if_half_a_swing(best: Candidate, fit: OscillationFit, choice: Request) -> None:
+    if best.column.is_magnitude or _shrinks_from_one_side(best.signal, fit):
+        raise Doubt(
+            f"{best.name!r} looks like a magnitude, a height or a pull along a string. Those "
+            f"repeat twice in every swing, which would then take about {2 * fit.period:.3g}.\n"
+            "If it is one, use a column with a sign, or double the period that the line gives and "
+            "do not trust its decay. If it is not, its baseline drifts, and the line is right.",
+            choice,
+        )
+
+
+@np.errstate(all="ignore")  # a wave that is tried may overflow
 def slower_column(columns: dict[str, Column], name: str, fit: OscillationFit) -> str | None:
     """One that swings once while the named column repeats twice."""
     for other, column in columns.items():
@@ -70,17 +130,38 @@ def slower_column(columns: dict[str, Column], name: str, fit: OscillationFit) ->
     return None
 
 
-def _shrinks_from_one_side(signal: Signal, rhythm: Rhythm, fit: OscillationFit) -> bool:
+def _spread(values: Floats) -> float:
+    """As the standard deviation of a bell curve, but deaf to glitches."""
+    low, high = np.quantile(values, [0.16, 0.84])
+    return (high - low) / 2
+
+
+def _slow_part(signal: Signal, fit: OscillationFit) -> Samples:
+    """The mean residual in each cycle but the last, which may be cut short."""
+    rows = signal.rows[fit.used[signal.rows]]
+    return Samples(signal.times[rows], fit.residuals[rows]).means(fit.period).only(slice(-1))
+
+
+def _shrinks_from_one_side(signal: Signal, fit: OscillationFit) -> bool:
     """A swing shrinks towards its middle. A magnitude or a height shrinks towards its floor."""
-    times = signal.times[fit.used]
-    stretch: Samples = signal.samples.between(times.min(), times.max())
-    envelope = Envelope(stretch, TURN * rhythm.harmonic / fit.period, rhythm.harmonic)
-    if len(envelope.times) < 4 or np.ptp(envelope.heights) < FADE * envelope.heights.max():
+    rows = signal.rows[fit.used[signal.rows]]
+    stretch = Samples(signal.times[rows], signal.values[rows] - signal.level)
+    middles = _slow_part(signal, fit)
+    times, z = phasors(stretch, fit.omega * fit.harmonic, fit.harmonic)
+    is_known = np.isfinite(z)
+    if len(middles.t) < FEWEST_CYCLES or not is_known.any() or fit.a * stretch.span > -FADE:
         return False
-    totals = np.r_[0, np.cumsum(stretch.y)]
-    firsts = np.searchsorted(stretch.t, envelope.times - fit.period / 2)
-    lasts = np.searchsorted(stretch.t, envelope.times + fit.period / 2)
-    middles = (totals[lasts] - totals[firsts]) / (lasts - firsts)
-    correlation = np.corrcoef(envelope.heights, middles)[0, 1]
-    ratio = middles.std() / envelope.heights.std()
-    return abs(correlation) > IN_STEP and SINKING[0] < ratio < SINKING[1]
+    middles = middles.between(times[0] - fit.period / 2, times[-1] + fit.period / 2)
+    heights = np.interp(middles.t, times[is_known], abs(z[is_known]))
+    if len(heights) < 3:
+        return False
+
+    def line_through(x: Floats) -> tuple[float, float]:
+        """The slope of the middles against x, and the RMS by which that line misses them."""
+        line = np.polyfit(x, middles.y, 1)
+        return line[0], float(np.std(middles.y - np.polyval(line, x)))
+
+    ratio, miss = line_through(heights)
+    error = miss / heights.std() / np.sqrt(len(heights) - 2)
+    is_drift = line_through(middles.t)[1] < miss / 2  # a drifting baseline keeps to the clock
+    return SINKING[0] < abs(ratio) < SINKING[1] and abs(ratio) > LUCK * error and not is_drift
