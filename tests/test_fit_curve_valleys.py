@@ -129,3 +129,22 @@ def test_a_part_of_the_model_that_collapses_is_rescued(problem, start):
     for seed in range(4):
         y = np.random.default_rng(seed).normal(model(truth, x), noise)
         assert fit_curve(model, x, y, start).rms < 1.15 * noise
+
+
+def test_the_weaker_of_two_tones_is_fitted_from_a_rough_start():
+    t = np.linspace(0, 40, 600)
+    fit = fit_curve(sine, t, 2 * np.sin(3 * t) + np.sin(7 * t + 0.3), [1.2, 7, 0])
+    assert fit.parameters == pytest.approx([1, 7, 0.3], abs=0.1) and not fit.note
+
+
+def test_a_rescue_that_leaves_a_pattern_is_only_offered():
+    def tones(p, t):
+        return p[0] * np.cos(p[1] * t) + p[2] * np.cos(p[3] * t)
+
+    t = np.linspace(0, 30, 400)
+    for seed in range(3):
+        y = np.random.default_rng(seed).normal(tones([1, 5, 0.6, 5.7], t), 0.1)
+        try:
+            assert fit_curve(tones, t, y, [1, 1, 1, 1]).rms < 0.11
+        except Question as question:
+            assert "if a plot bears it out" in str(question) or "credible" in str(question)

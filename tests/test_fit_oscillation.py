@@ -104,7 +104,7 @@ def test_days_and_single_moments():
     abroad = datetime.datetime(2026, 1, 3, 2, tzinfo=datetime.timezone(datetime.timedelta(hours=2)))
     for moment in days[2], pd.Timestamp("2026-01-03"), np.datetime64("2026-01-03"), abroad:
         assert fit.predict(moment) == pytest.approx(y[2])
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="kind that was fitted"):
         fit.predict(2.0)
 
 
@@ -148,8 +148,8 @@ def test_just_over_two_samples_in_each_cycle(samples_per_cycle):
         (range(20), [1] * 20, "constant"),
         (range(20), [1] * 19 + [np.nan], r"y\[19\] is NaN"),
         (range(100), (-1) ** np.arange(100), "over two samples in each"),
-        (pd.date_range("2026", periods=19).insert(5, pd.NaT), range(20), r"t\[5\] is NaN"),
-        ([datetime.date.today()] * 5 + [None], range(6), r"t\[5\] is NaN"),
+        (pd.date_range("2026", periods=19).insert(5, pd.NaT), range(20), r"t\[5\] is missing"),
+        ([datetime.date.today()] * 5 + [None], range(6), r"t\[5\] is missing"),
         (range(20), range(19), "one y for each t"),
     ],
 )

@@ -194,3 +194,45 @@ def test_stray_times_are_no_restart():
 )
 def test_the_time_wins_over_a_count_of_rows(table):
     assert data.Record(table).fit.period == pytest.approx(1.5, rel=1e-3)
+
+
+def test_a_faint_swing_does_not_drift_in_its_quiet_tail():
+    t = np.arange(0, 200, 0.02)
+    for seed in range(3):
+        fit = fit_oscillation(t, np.random.default_rng(seed).normal(sine(0.85, -0.1, t), 0.14))
+        assert fit.drift is None and fit.period == pytest.approx(0.85, rel=0.003)
+
+
+def test_glitches_that_come_in_a_cluster():
+    y = Y.copy()
+    y[[300, 302, 303, 307, 500, 501, 502]] = 5
+    fit = fit_oscillation(T, y)
+    assert np.array_equal(~fit.used, y == 5) and fit.a == pytest.approx(-0.05, rel=0.02)
+
+
+def test_a_push_in_a_short_record():
+    t = np.arange(0, 13, 0.02)
+    y = sine(1.5, -0.09, t) * np.where(t > 6.4, 1.6, 1) + NOISE[: len(t)]
+    try:
+        fits = [fit_oscillation(t, y)]
+    except Question:
+        fits = offered_fits(t, y, "friction")
+    assert fits and all(fit.a == pytest.approx(-0.09, rel=0.1) for fit in fits)
+
+
+def test_an_encoders_raw_counts_are_unwrapped():
+    record = data.Record(pd.DataFrame({"t": T, "raw": np.round(400 * Y + 60) % 4096}))
+    assert [record.fit.c, record.fit.a] == pytest.approx([400, -0.05], rel=0.02)
+    square = np.where(Y > 0, 1023.0, 0)
+    assert (data.Record(pd.DataFrame({"t": T, "raw": square})).y == square).all()
+
+
+def test_five_cycles_of_a_real_ring_are_not_given_an_overtones_period(outside_data):
+    t, y = read_table(outside_data / "records/picoscope_ring.csv").to_numpy().T
+    for start in 1, 2.5, 4, 5.5:
+        kept = (t > start) & (t < start + 3.1)
+        try:
+            fits = [fit_oscillation(t[kept], y[kept])]
+        except Question:
+            fits = offered_fits(t[kept], y[kept])
+        assert any(fit.period == pytest.approx(0.611, rel=0.01) for fit in fits)

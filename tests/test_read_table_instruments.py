@@ -160,3 +160,8 @@ def test_a_real_tektronix_file(outside_data):
     table = read_table(path)
     assert_allclose(table, pd.read_csv(path, header=None, usecols=[3, 4]), rtol=1e-15)
     assert len(table.attrs["notes"]) == 15
+
+
+def test_a_line_of_units_may_be_marked_as_a_comment(tmp_path):
+    (tmp_path / "log.txt").write_text("#Time\tPos\n#[s]\t[au]\n0.5\t437\n1.25\t438\n")
+    assert read_table(tmp_path / "log.txt").attrs["units"] == {"Time": "s", "Pos": "au"}

@@ -15,6 +15,7 @@ MAGNITUDE_NAME = re.compile(r"absolut|magnitude|betrag|^TgF$", re.IGNORECASE)
 ONE_WAY = 0.8  # of a clock's steps, the forward ones outnumber the backward ones by this share
 FEWEST_STEPS = 5  # with fewer, any column might run one way
 END_TO_END = 0.9  # of its range: an unnamed clock covers this from its first row to its last
+FEWEST_COUNTS = 256  # in a turn of an encoder
 LOOKED_AT = 1000  # cells, at the top of a column of text
 WRAPS = (
     np.pi,
@@ -65,3 +66,15 @@ def unwrapped(angles: Floats) -> Floats:
         if jumps > 2 and np.ptp(angles) < 1.01 * wrap:
             return np.unwrap(angles, period=wrap)
     return angles
+
+
+def unwrapped_counts(counts: Floats) -> Floats:
+    """The same for an encoder with no unit. A square wave, unwrapped, would hardly move."""
+    wrap = 2 ** np.ceil(np.log2(np.ptp(counts) + 1)) if len(counts) else 0
+    jumps = np.diff(counts)[abs(np.diff(counts)) > 0.75 * wrap]
+    goes_both_ways = len(jumps) > 2 and (jumps[1:] * jumps[:-1] < 0).all()
+    if wrap < FEWEST_COUNTS or not goes_both_ways or (counts % 1).any():
+        return counts
+    smooth = np.unwrap(counts, period=wrap)
+    is_a_wave = np.std(np.diff(smooth)) < np.std(smooth) / 2  # and not merely noise
+    return smooth if is_a_wave and np.ptp(smooth) > 2 else counts

@@ -16,7 +16,15 @@ from ..fitting.swing.questions import MOST_OFFERED, Dialect, answer
 from ..fitting.swing.repair import is_glitch, restarts
 from ..fitting.swing.search import COARSE_CLOCK
 from ..fitting.swing.suspicion import slower_column
-from .columns import MAGNITUDE_NAME, is_clock, is_spoilt, likeliest, sensor_of, unwrapped
+from .columns import (
+    MAGNITUDE_NAME,
+    is_clock,
+    is_spoilt,
+    likeliest,
+    sensor_of,
+    unwrapped,
+    unwrapped_counts,
+)
 from .units import ANGLE_NAME, RADIANS, SECONDS, spelled_plainly, unit_in
 
 ROW_NUMBER = "sample number"  # the clock of a table that has none
@@ -87,7 +95,7 @@ class Record:
         rows = np.flatnonzero(np.isfinite(t))
         rows = rows[~is_glitch(t[rows]) & np.isfinite(y[rows])]
         rows = rows[np.argsort(t[rows], kind="stable")]
-        return t[rows], unwrapped(y[rows]) if self._is_angle(name) else y[rows]
+        return t[rows], unwrapped(y[rows]) if self._is_angle(name) else unwrapped_counts(y[rows])
 
     def clock_of(self, name: str) -> str:
         """The nearest clock to the left, since runs that stand side by side each have their own."""
@@ -181,9 +189,9 @@ class Record:
 
     def _lines_for_samples(self, request: Request) -> list[str]:
         return [
-            f"t, y = record.samples({request.signal!r})",
-            f"kept = (t >= {request.start!r}) & (t <= {request.end!r})",
-            "t, y = t[kept] - t[kept][0], y[kept]",
+            f"my_t, my_y = record.samples({request.signal!r})",
+            f"kept = (my_t >= {request.start!r}) & (my_t <= {request.end!r})",
+            "my_t, my_y = my_t[kept] - my_t[kept][0], my_y[kept]",
         ]
 
     def _moving(self, signal: str | None) -> list[str]:

@@ -32,7 +32,9 @@ def search(
     agreeing = 0
     for other_start, is_far in _other_starts(curve, start):
         rival = descend(curve, y, other_start, STEPS, SMALL)
-        if _is_better(rival, best) and not _is_alias(curve, x, rival.parameters):
+        if _is_alias(curve, x, rival.parameters):
+            continue
+        if _is_better(rival, best):
             best = descend(curve, y, rival.parameters)
             agreeing = 0
             if is_final(best):

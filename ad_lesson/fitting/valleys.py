@@ -17,6 +17,8 @@ from .trust_region import Curve, Descent, descend
 
 ALIKE = 0.5  # two curves with a higher correlation have the same shape
 NEAR = 1 / 3  # of a curve's size: a start that misses it by less was drawn to match it
+FAIRLY_NEAR = 0.7  # the same, once a search has shown no valley that explains it away
+LARGE = 0.4  # of the closest fit's size: a smaller curve, such as an overtone, is no rival
 STRAY = 2  # a parameter that changes by this factor has left its start behind
 CLOSE = 0.005  # a fit that leaves under this share of y's variance has nothing left to find
 FEWEST_FOR_NOISE = 30  # in fewer samples, a pattern can pass for noise
@@ -64,46 +66,54 @@ def _is_beyond_doubt(data: "_Data", start: Floats, drawn: Floats, first: Descent
 def _kept(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Descent:
     """The user's own valley, if there is something in the data that it describes."""
     best = others.best
-    if best is first and others.is_confirmed:
-        return first
-    is_own_part = _explains_some(data.shape_of(first), best.residuals)  # as a second peak is
+    found = data.shape_of(first)
+    is_own_part = _explains_some(found, best.residuals)  # as a second peak is
     if best.error < first.error / 2 and not is_own_part:
         raise _false_valley(data, first, best)
+    miss = norm(drawn - found)
+    if miss < FAIRLY_NEAR * norm(found) or (best is first and others.is_confirmed):
+        return first
     # A faint fit is no surprise if the start was as faint. Otherwise the data reject the start.
-    is_as_expected = norm(drawn - data.shape_of(first)) ** 2 < data.luck(first)
+    is_as_expected = miss**2 < data.luck(first)
     if data.fits_locally(first) and (data.beats_flat(first) or is_as_expected):
         return first
     raise _false_valley(data, first, best)
 
 
 def _lowest(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Descent:
-    """The lowest valley, if no other is credible."""
+    """The lowest valley, if it is surely the lowest and no other is credible."""
     best = others.best
-    if best.failure or not (others.is_confirmed or data.is_credible(best)):
-        if not first.failure:
-            raise _false_valley(data, first, best)
-        place = _listed(first.parameters)
-        raise Question(f"The fit did not settle. At p = {place}, {first.failure}. {ADVICE}")
     lowest = {"the closest fit": best.parameters}
-    if data.is_left_over(drawn, best):
+    if data.is_credible(best) and data.is_left_over(drawn, best):
         raise _which(
             "Your start matches something in the data, but the fit slides away from it. To fit "
             "that part, keep only the x near it, or add the rest of the data to the model.",
             lowest,
         )
     for end in others.ends:
-        if data.is_left_over(data.shape(data.curve(end)), best):
+        shape = data.shape(data.curve(end))
+        is_large = norm(shape) > LARGE * norm(data.shape_of(best))
+        if best.is_firm and is_large and data.is_left_over(shape, best):
             doubt = "Two fits are credible, and each describes a part that the other misses."
             raise _which(doubt, lowest | {"the other": end})
-    return best
+    # A model with a parameter too many has no one bottom on which starts could agree.
+    is_free_anyway = best is first and not others.ends
+    leaves_nothing = data.share(best) < CLOSE or data.leaves_noise(best)
+    if not best.failure and (others.is_confirmed or leaves_nothing or is_free_anyway):
+        return best
+    raise _false_valley(data, first, best)
 
 
 def _false_valley(data: "_Data", first: Descent, best: Descent) -> Question:
-    choices = {"the fit that your start led to, if a plot bears it out": first.parameters}
+    choices = {}
+    if first.failure:
+        doubt = f"The fit did not settle. At p = {_listed(first.parameters)}, {first.failure}."
+    else:
+        misses = f"{data.share(first):.1%}" if data.explains_most(first) else "most"
+        doubt = f"The fit misses {misses} of y's variance, and may lie in a false valley."
+        choices["the fit that your start led to, if a plot bears it out"] = first.parameters
     if best is not first and data.is_credible(best):
-        choices["a closer fit"] = best.parameters
-    misses = f"{data.share(first):.1%}" if data.explains_most(first) else "most"
-    doubt = f"The fit misses {misses} of y's variance, and may lie in a false valley."
+        choices["a closer fit, if a plot bears it out"] = best.parameters
     return _which(f"{doubt} {ADVICE}", choices)
 
 
@@ -156,7 +166,7 @@ class _Data:
         return self.share(fit) < CLOSE or (self.explains_most(fit) and self.leaves_noise(fit))
 
     def is_credible(self, fit: Descent) -> bool:
-        return not fit.failure and (self.explains_most(fit) or self.leaves_noise(fit))
+        return fit.is_firm and (self.explains_most(fit) or self.leaves_noise(fit))
 
     def fits_locally(self, fit: Descent) -> bool:
         """Where the curve stands out most, it is larger than any pattern in the residuals.

@@ -125,7 +125,11 @@ def _units(lines: list[list[Cell]], kinds: Kinds) -> dict[int, str]:
     """From the last of the lines between the names and the data."""
     cells = enumerate(map(str, lines[-1] if lines else []))
     units = {i: unit for i, unit in cells if unit == "%" or not is_gap(unit)}
-    return {i: BRACKETED.sub(r"\1", units[i]) for i in units if kinds.get(i, "text") != "text"}
+    return {
+        i: BRACKETED.sub(r"\1", units[i].lstrip("#"))
+        for i in units
+        if kinds.get(i, "text") != "text"
+    }
 
 
 def _text(row: list[Cell]) -> str:

@@ -55,7 +55,8 @@ def beating_modes(samples: Samples, rhythm: Rhythm) -> Floats | None:
             end = _one_mode(whole.only(is_calm), rhythm.omega)
             if end.error < np.sum(two.residuals[is_calm] ** 2) * BETTER:
                 return None
-    return two.parameters if _make_beats(two.parameters, whole.t) else None
+    fitted = Envelope(Samples(whole.t, whole.y - two.residuals), rhythm.omega, rhythm.harmonic)
+    return two.parameters if fitted.may_beat() and _make_beats(two.parameters, whole.t) else None
 
 
 def _two_modes(samples: Samples, omega: float, one: Descent) -> Descent:
@@ -90,7 +91,7 @@ def _one_mode(samples: Samples, omega: float) -> Descent:
 def _misses_near(omega: float, t: Floats, residuals: Floats) -> float:
     """Their squared size near this frequency, since no mode can mend noise at others."""
     _, z = phasors(Samples(t, residuals), omega, cycles=1)
-    return float(np.nanmean(abs(z) ** 2))
+    return float(np.nansum(abs(z) ** 2))
 
 
 def _make_beats(parameters: Floats, t: Floats) -> bool:
@@ -109,7 +110,7 @@ def is_ripple(parameters: Floats, span: float) -> bool:
 
 
 def how_to_fit(parameters: Floats, level: float) -> list[str]:
-    """Lines for the learner to run, once t and y hold the samples."""
+    """Lines for the learner to run, once my_t and my_y hold the samples."""
     start = []
     for log_c, a, omega, gamma in parameters[:4], parameters[5:]:
         start += [np.exp(log_c), a, TURN / omega, gamma % TURN]
@@ -120,6 +121,6 @@ def how_to_fit(parameters: Floats, level: float) -> list[str]:
         "    first = c1 * np.exp(a1 * t) * np.sin(2 * np.pi * t / period1 + gamma1)",
         "    second = c2 * np.exp(a2 * t) * np.sin(2 * np.pi * t / period2 + gamma2)",
         "    return offset + first + second",
-        f"start = {[significant(value, 6) for value in start]}",
-        "print(fit_curve(two_modes, t, y, start))  # p[2] and p[6] are the periods",
+        f"my_start = {[significant(value, 6) for value in start]}",
+        "print(fit_curve(two_modes, my_t, my_y, my_start))  # p[2] and p[6] are the periods",
     ]

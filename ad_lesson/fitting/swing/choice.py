@@ -3,10 +3,20 @@
 import numpy as np
 
 from ..printing import significant
-from .compare import CLUMSY, ROUGHLY_SAME, Candidate, agree, is_close, is_double, plainest, standing
+from .compare import (
+    AS_NEAR,
+    CLUMSY,
+    ROUGHLY_SAME,
+    Candidate,
+    agree,
+    is_close,
+    is_double,
+    plainest,
+    standing,
+)
 from .doubt import NO_OSCILLATION, Beats, Doubt, Request
 from .finder import Finder
-from .harmonics import MOST_OVERTONES, OFF_PITCH, unseen_fundamentals
+from .harmonics import MOST_OVERTONES, OFF_PITCH
 from .result import OscillationFit
 from .rhythm import NEAR, distance
 from .search import Signal
@@ -24,6 +34,7 @@ DIGITS = 3  # of a period that is offered
 BEATING = 1 / 3  # periods that differ by a larger share are offered one by one
 CLIPPED = 0.9  # of its samples: a wave that has kept fewer has lost its tops
 SEVERAL = "The record holds more than one rhythm."
+OVERTONE = "The clearest rhythm may be only an overtone of a slower wave."
 UNSURE = (
     "No oscillation stands out beyond doubt, because the record is short or noisy. "
     "Go on only if the plot shows one."
@@ -39,10 +50,14 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
     wholes = [each for each in candidates if not any(is_double(each, slow) for slow in candidates)]
     best = plainest(wholes)
     rivals = [each for each in candidates if not _is_same_swing(finder, each, best, request)]
+    if not (request.period or any(each.rhythm.is_sure for each in candidates)):
+        raise _which(UNSURE, [best, *rivals], request)
     if rivals:
         raise _which(SEVERAL, [best, *rivals], request)
-    if not (best.rhythm.is_sure or request.period):
-        raise _which(UNSURE, [best], request)
+    if not request.period and any(
+        each.omega == best.rhythm.omega for each in best.signal.fundamentals
+    ):
+        raise _which(OVERTONE, [best], request)
     fit = finder.fit(best, request)
     if isinstance(fit, Doubt):
         raise fit
@@ -107,12 +122,20 @@ def _is_clipped(signal: Signal) -> bool:
 
 
 def _which(reason: str, candidates: list[Candidate], request: Request) -> Doubt:
-    """Two rhythms of one column may also be harmonics, so their fundamental is offered last."""
+    """A column's rhythms may also be harmonics, so their fundamental is offered last."""
     offered = list(candidates)
-    for name, member in {each.name: each for each in candidates}.items():
-        rhythms = [each.rhythm for each in candidates if each.name == name]
-        offered += [member._replace(rhythm=rhythm) for rhythm in unseen_fundamentals(rhythms)]
-    return Doubt(reason, *(_request_for(each, request) for each in offered))
+    for member in {each.name: each for each in candidates}.values():
+        offered += [member._replace(rhythm=rhythm) for rhythm in member.signal.fundamentals]
+    requests = []
+    for each in offered:
+        choice = _request_for(each, request)
+        fellows = [other for other in offered if other.name == each.name and other is not each]
+        if any(is_close(each, other, 2 * AS_NEAR) for other in fellows):  # only the time can tell
+            start = each.signal.moment(each.rhythm.start, each.rhythm.period)
+            end = each.signal.moment(each.rhythm.end, each.rhythm.period)
+            choice = choice._replace(start=start, end=end)
+        requests.append(choice)
+    return Doubt(reason, *requests)
 
 
 def _request_for(candidate: Candidate, request: Request) -> Request:

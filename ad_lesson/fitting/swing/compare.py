@@ -6,7 +6,7 @@ import numpy as np
 
 from ...checks import Floats
 from .result import OscillationFit
-from .rhythm import Rhythm, distance
+from .rhythm import SLACK, Rhythm, distance
 from .samples import Clock
 from .search import Signal
 
@@ -126,7 +126,8 @@ def outclasses(swing: Candidate, other: Candidate, is_everywhere: bool) -> bool:
         and other.rhythm.duration < BRIEF * swing.rhythm.duration
     ):
         return True
-    return not swing.rhythm.overlaps(other.rhythm) and not other.rhythm.fades
+    is_convincing = swing.rhythm.fades or swing.rhythm.roughness < CLUMSY * SLACK
+    return is_convincing and not swing.rhythm.overlaps(other.rhythm) and not other.rhythm.fades
 
 
 def plainest(candidates: list[Candidate]) -> Candidate:

@@ -9,12 +9,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...checks import Floats
-from .phasors import HOPS, MEDIAN_JOLT, in_threes, phasors
+from .phasors import HOPS, MEDIAN_JOLT, in_threes, phase_noise, phasors
 from .samples import Samples
 
 BULGE = 0.03  # of the greatest height, beyond what noise explains: real swings bulge by less
 SWELL = 0.1  # of the greatest height: a bulge this large may be a beat, however noisy it looks
 LEVEL = 0.5  # of the slowest fall that drag allows: heights that fall more slowly are being fed
+SLOPPY = 0.04  # of the greatest height: what a baseline or a corner adds to one block
+FEW_BLOCKS = 10  # with fewer, a median would flatten a real bulge
 AFLOAT = 0.1  # of the greatest height: lower ones may be level merely because of the noise
 
 
@@ -24,14 +26,23 @@ class Envelope:
     def __init__(self, samples: Samples, omega: float, cycles: int) -> None:
         times, z = phasors(samples, omega, cycles)
         is_known = np.isfinite(z)
-        heights: Floats = np.abs(z[is_known])
-        self.times = self.heights = np.zeros(0)
-        self.luck = np.inf
-        if len(heights) > 3 * HOPS:
+        self.times = times[is_known]
+        self.heights: Floats = np.abs(z[is_known])
+        self.luck = np.inf  # the largest bulge that noise explains
+        if len(self.heights) <= 3 * HOPS:
+            return
+        blocks = len(self.heights) / HOPS
+        first, second, third = in_threes(self.heights)
+        noise = np.median(abs(first - 2 * second + third)) / MEDIAN_JOLT
+        # Pushes may jolt most of the heights. But noise would jolt the phases too.
+        by_phases = _luck(2 * phase_noise(z), blocks) + SLOPPY * self.heights.max()
+        self.luck = np.fmin(_luck(noise, blocks), by_phases)
+        if blocks < FEW_BLOCKS:
+            self.luck += SLOPPY * self.heights.max() / 2
+        else:
             # A jolt, or the edge of a gap, spoils one block. A median keeps a fall as it is.
-            self.heights = np.median(sliding_window_view(heights, 2 * HOPS + 1), axis=1)
-            self.times = times[is_known][HOPS:-HOPS]
-            self.luck = _luck(heights)
+            self.heights = np.median(sliding_window_view(self.heights, 2 * HOPS + 1), axis=1)
+            self.times = self.times[HOPS:-HOPS]
 
     def knee(self, start: float = -np.inf, end: float = np.inf) -> float | None:
         """The time between these at which friction fails most clearly, if it does."""
@@ -49,7 +60,7 @@ class Envelope:
 
     def may_beat(self) -> bool:
         """Quick beats look like noise from block to block, so this makes no allowance for it."""
-        if not len(self.times):
+        if self.luck == np.inf:
             return False
         bulges = self.heights - _string_below(self.times, self.heights)
         return bulges.max() > SWELL * self.heights.max() or self.knee() is not None
@@ -80,11 +91,8 @@ class Envelope:
         return third - last + self.luck / 2 < LEVEL * least_fall
 
 
-def _luck(heights: Floats) -> float:
+def _luck(noise: float, blocks: float) -> float:
     """From the lowest to the highest that noise makes one of so many blocks."""
-    first, second, third = in_threes(heights)
-    noise = np.median(abs(first - 2 * second + third)) / MEDIAN_JOLT
-    blocks = len(heights) / HOPS
     doubt = 1 + 3 / np.sqrt(blocks)  # few blocks may show too little of the noise
     return 2 * noise * doubt * np.sqrt(2 * np.log(blocks))
 

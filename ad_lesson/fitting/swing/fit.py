@@ -59,4 +59,5 @@ def _call(request: Request) -> str:
 
 def _samples(request: Request) -> list[str]:
     second = ' / np.timedelta64(1, "s")' if is_dated(np.asarray(request.start)) else ""
-    return [f"t, y = t{_rows(request)}, y{_rows(request)}", f"t = (t - t.min()){second}"]
+    rows = _rows(request)
+    return [f"my_t, my_y = t{rows}, y{rows}", f"my_t = (my_t - my_t.min()){second}"]

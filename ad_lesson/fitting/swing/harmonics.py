@@ -3,13 +3,17 @@
 import numpy as np
 
 from .rhythm import Rhythm
-from .samples import TURN
+from .samples import TURN, Samples
+from .wave import sines
 
 FAINTEST = 0.1  # of the height: a fainter sine does not count as the fundamental
 HIGHEST = 6  # the strongest sine is sought among so many harmonics
 MOST_OVERTONES = 16  # a faster rhythm is one of its own, such as a hum
 OFF_PITCH = 0.025  # the share by which a drifting overtone may miss its multiple
 MOST_OFF_PITCH = 0.1  # of the fundamental's frequency, or high multiples would cover every rhythm
+FOLDED = 3  # times the rhythm's own frequency: a family is sought up to this one
+FEWEST_FOLDS = 2.5  # periods of the fundamental. In fewer, its family can mimic any shape
+MUCH = 0.15  # of the variance: a rhythm that leaves less has nothing to explain
 
 
 def joined(rhythms: list[Rhythm]) -> list[Rhythm]:
@@ -20,7 +24,9 @@ def joined(rhythms: list[Rhythm]) -> list[Rhythm]:
         tallest = left.pop(0)
         family = tallest._replace(harmonic=_harmonic(tallest, left))
         families.append(family)
-        left = [rhythm for rhythm in left if not is_overtone(rhythm, family)]
+        left = [
+            each for each in left if not (is_in_tune(each, family) and _may_be_kin(each, family))
+        ]
     return families
 
 
@@ -36,11 +42,12 @@ def unseen_fundamentals(rhythms: list[Rhythm]) -> list[Rhythm]:
     return []
 
 
-def is_overtone(rhythm: Rhythm, family: Rhythm) -> bool:
+def is_in_tune(rhythm: Rhythm, family: Rhythm, most: float = MOST_OFF_PITCH) -> bool:
+    """Whether its frequency is a whole multiple of the family's fundamental."""
     ratio = rhythm.omega * family.period / TURN
     multiple = round(ratio)
-    is_in_tune = abs(ratio - multiple) < min(OFF_PITCH * multiple, MOST_OFF_PITCH)
-    return is_in_tune and multiple <= MOST_OVERTONES and _may_be_kin(rhythm, family)
+    allowed = min(OFF_PITCH * multiple, most)
+    return abs(ratio - multiple) < allowed and multiple <= MOST_OVERTONES
 
 
 def _harmonic(tallest: Rhythm, others: list[Rhythm]) -> int:
@@ -76,3 +83,26 @@ def _may_be_kin(one: Rhythm, other: Rhythm) -> bool:
     """Harmonics come at the same time, and none keeps its height while another fades."""
     differ = (one.fades and other.is_steady) or (other.fades and one.is_steady)
     return one.overlaps(other) and not differ
+
+
+def folded(samples: Samples, rhythm: Rhythm) -> list[Rhythm]:
+    """The rhythm as an overtone, if a slower fundamental and its family explain what it leaves.
+
+    In a short record, an overtone has cycles enough to pass a rule, and the fundamental has not.
+    """
+    t, y = samples.averaged(rhythm.omega)
+    a = 2 * np.log(max(1 - rhythm.fall, FAINTEST)) / rhythm.duration
+
+    def left_by(number: int) -> float:
+        omegas = rhythm.omega / number * np.arange(1, FOLDED * number + 1)
+        omegas = omegas[omegas < samples.fastest()]
+        shapes = np.vstack([sines(t - t[0], a, omegas), np.vander(t - t[0], 3).T])
+        if 3 * len(shapes) > len(t) or samples.span < FEWEST_FOLDS * number * rhythm.period:
+            return np.inf
+        return np.var(y - np.linalg.lstsq(shapes.T, y)[0] @ shapes)
+
+    alone = left_by(1)
+    if not MUCH * y.var() < alone < np.inf:
+        return []
+    numbers = [number for number in range(2, HIGHEST) if left_by(number) < alone / 3]
+    return [rhythm._replace(harmonic=number) for number in numbers[:1]]

@@ -5,7 +5,6 @@ import numpy as np
 from ...checks import Floats
 from ..error_bars import covariance
 from ..noise import correlation_limit, neighbour_correlation
-from ..printing import significant
 from ..trust_region import descend
 from .beats import FAINTEST, beating_modes, how_to_fit, is_ripple
 from .doubt import Beats, Doubt, Request
@@ -22,7 +21,7 @@ from .wave import BASELINE, OVERTONES, ROUNDING, SETTLED, STEPS, Wave, damped_si
 NAMES = ["c", "a", "omega", "gamma", "offset", "period"]
 MARGIN = 1.1  # as in Student's t: the errors for correlated noise rest on only a few blocks
 EVEN_DRIFT = 3 * 5**0.5  # turns a wander into an error, two of which reach an even drift's ends
-FAINTEST_RIVAL = 0.03  # of the swing's height
+FAINTEST_RIVAL = 0.04  # of the swing's height
 BEATS_IN_BLOCK = 4  # so that a mode of the same height leaks in by under a tenth
 CLEARLY_WORSE = 16  # times the noise's variance: an error larger by this is four errors away
 
@@ -84,27 +83,34 @@ def _check_for_beats(signal: Signal, rhythm: Rhythm, run: Samples, request: Requ
 
 
 def _ask_if_driven(signal: Signal, rhythm: Rhythm, samples: Samples, request: Request) -> None:
-    cycles = max(rhythm.cycles, rhythm.harmonic)
-    for other in _other_modes(signal, rhythm):  # a block of a few beats shuts the other mode out
-        cycles = max(cycles, BEATS_IN_BLOCK * round(rhythm.omega / abs(other.omega - rhythm.omega)))
-    envelope = Envelope(samples, rhythm.omega, cycles)
-    if (knee := envelope.knee()) is not None:
-        block = cycles * TURN / rhythm.omega
-        moment = signal.moment(knee, 100 * rhythm.period)  # to about a cycle
-        raise Doubt(
-            f"Near {moment}, the height changes as friction alone cannot make it. The swing was "
-            "driven or pushed, or touched, or it beats slowly, or the sensor's range was too "
-            "small.\nOnly a stretch that was left alone gives the true decay.",
-            request._replace(start=signal.moment(envelope.last_knee() + block, rhythm.period)),
-            request._replace(end=signal.moment(envelope.first_knee() - block, rhythm.period)),
-            wants_free_swings=True,
-        )
-    if envelope.levels_off() and not request.period:
-        raise Doubt(
-            "The height levels off, where friction would go on taking from it. If something drives "
-            "the swing, its period is the driver's, and the fit's decay is not the true one.",
-            request._replace(period=significant(rhythm.period, 3)),
-        )
+    for cycles in _block_lengths(signal, rhythm):
+        envelope = Envelope(samples, rhythm.omega, cycles)
+        if (knee := envelope.knee()) is not None:
+            block = cycles * TURN / rhythm.omega
+            moment = signal.moment(knee, 100 * rhythm.period)  # to about a cycle
+            raise Doubt(
+                f"Near {moment}, the height changes as friction alone cannot make it. The swing "
+                "was driven or pushed, or touched, or it beats slowly, or the sensor's range was "
+                "too small.\nOnly a stretch that was left alone gives the true decay.",
+                request._replace(start=signal.moment(envelope.last_knee() + block, rhythm.period)),
+                request._replace(end=signal.moment(envelope.first_knee() - block, rhythm.period)),
+                wants_free_swings=True,
+            )
+        if envelope.levels_off() and not request.period:
+            raise Doubt(
+                "The height levels off, where friction would go on taking from it. The swing is "
+                "being driven, or it beats slowly, so no fit gives its true decay. Record it "
+                f"swinging freely. To fit it all the same, pass period={rhythm.period:.3g}."
+            )
+
+
+def _block_lengths(signal: Signal, rhythm: Rhythm) -> list[int]:
+    """Short blocks show a push. Long ones see through noise, and shut out another mode."""
+    beats = [
+        rhythm.omega / abs(other.omega - rhythm.omega) for other in _other_modes(signal, rhythm)
+    ]
+    shortest = max(rhythm.harmonic, BEATS_IN_BLOCK * round(max(beats, default=0)))
+    return sorted({shortest, max(shortest, rhythm.cycles)})
 
 
 def _ask_if_miscounted(signal: Signal, wave: Wave, request: Request) -> None:

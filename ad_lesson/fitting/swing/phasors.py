@@ -59,3 +59,14 @@ def phasors(samples: Samples, omega: float, cycles: int) -> tuple[Floats, Comple
 def in_threes(values: NDArray[Any]) -> tuple[NDArray[Any], ...]:
     """Each block's value, that of the block that follows it, and that of the one after."""
     return values[: -2 * HOPS], values[HOPS:-HOPS], values[2 * HOPS :]
+
+
+def phase_noise(z: Complexes) -> float:
+    """Noise jolts the phase from block to block, as a smooth drift does not. NaN if unknown."""
+    z0, z1, z2 = in_threes(z)
+    jolts = np.angle(z0 * z2 / z1**2)
+    is_known = np.isfinite(jolts)
+    if not is_known.any():
+        return np.nan
+    jolts = jolts[is_known] - np.median(jolts[is_known])
+    return np.median(abs(jolts * z1[is_known])) / MEDIAN_JOLT

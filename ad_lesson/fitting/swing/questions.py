@@ -23,7 +23,7 @@ class Dialect(NamedTuple):
     """How the user would write a request."""
 
     call: Callable[[Request], str]  # the line that makes it
-    samples: Callable[[Request], list[str]]  # lines that put its samples in t and y, with t from 0
+    samples: Callable[[Request], list[str]]  # lines that put its samples in my_t and my_y, from 0
 
 
 class Offer(NamedTuple):
@@ -110,7 +110,12 @@ def _described(finder: Finder, request: Request, fit: OscillationFit) -> str:
     unit = finder.columns[request.signal or ""].time_unit
     size = f"{period:g} {unit}".strip()
     overtones = " and stronger overtones" if fit.harmonic > 1 else ""
-    return f"the {fit.kind}{place} from {start} to {end}, with a period near {size}{overtones}"
+    label = f"the {fit.kind}{place} from {start} to {end}, with a period near {size}{overtones}"
+    if fit.kind == FREE_SWING:
+        label += (
+            f", which loses {significant(100 - 100 * np.exp(fit.a * fit.period), 2):g}% a cycle"
+        )
+    return label
 
 
 def rounded_time(moment: Any, period: float) -> str:

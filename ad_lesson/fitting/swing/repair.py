@@ -12,34 +12,58 @@ Flags = NDArray[np.bool_]
 LEAP = 4  # a glitch leaps this many times as far as the steps around it
 AROUND = 10  # rows on each side: the surroundings of a glitch
 PILE = 3  # a sine's peak puts up to 2.4 times as many readings on the top level as on the next
+BLUR = 6  # times the noise: so wide is a pile that noise has spread out
+FEWEST_BLURRED = 3  # peaks. Noise can flatten one or two
+MEDIAN_JERK = 0.67 * 20**0.5  # the median third difference of noise of size 1
+MOST_CLIPPED = 0.45  # of the readings. With more, the flat part belongs to the wave's shape
 SETBACK = 10  # usual steps: a clock that goes further back has started again
 
 
 def is_glitch(values: Floats) -> Flags:
-    """One or two values that leap away and straight back, far beyond the steps around them."""
+    """Values that leap away and straight back, far beyond the steps around them."""
     flags = np.zeros(len(values), bool)
     steps = abs(np.diff(values))
     if len(values) < 2 * AROUND or not steps.any():
         return flags
     least_leap = LEAP * np.median(steps[steps > 0])
     is_long = steps > least_leap / 2
-    suspects = np.flatnonzero(np.r_[is_long, False] | np.r_[False, is_long])
+    suspects = np.flatnonzero(np.convolve(is_long, np.ones(4))[1:-1])  # within two rows of one
 
-    fives = sliding_window_view(np.pad(values, 2, "reflect"), 5)[suspects]
-    leaps = abs(values[suspects] - np.median(fives, axis=1))
+    def leaps(reach: int) -> Floats:
+        """From the median of so many values on each side."""
+        windows = sliding_window_view(np.pad(values, reach, "reflect"), 2 * reach + 1)[suspects]
+        return abs(values[suspects] - np.median(windows, axis=1))
+
     around = sliding_window_view(np.pad(steps, AROUND, "reflect"), 2 * AROUND)[suspects]
-    flags[suspects] = leaps > np.maximum(least_leap, LEAP * np.quantile(around, 0.75, axis=1))
+    is_lone = leaps(2) > np.maximum(least_leap, LEAP * np.quantile(around, 0.75, axis=1))
+    # Glitches in a cluster hide each other, so these must also leap out of the signal's range.
+    before, after = np.quantile(around.reshape(-1, 2, AROUND), 0.3, axis=2).T
+    whole_range = np.ptp(np.quantile(values, [0.05, 0.95]))
+    leap = np.minimum(leaps(3), around.max(axis=1))  # as far as it goes in one step
+    is_gross = leap > np.maximum(2 * whole_range, LEAP * np.maximum(before, after))
+    is_gross &= suspects >= AROUND  # a ring may begin with a leap
+    flags[suspects] = is_lone | is_gross
     return flags
 
 
 def is_clipped(y: Floats) -> Flags:
     """Readings that pile up at the top, where a sensor's range ends. A square wave has none."""
-    at_top = y == y.max()
-    on_next_level = y == y.max(where=~at_top, initial=-np.inf)
-    in_a_row = at_top[1:] & at_top[:-1]
-    is_piled_up = in_a_row.sum() > PILE * (on_next_level.sum() + 1)
-    is_between = ~at_top & (y > y.min())
-    return at_top & is_piled_up & (is_between.sum() > at_top.sum() / PILE)
+    top = y.max()
+    step = top - y.max(where=y < top, initial=y.min())
+    noise = np.median(abs(np.diff(y, 3))) / MEDIAN_JERK  # it may be added after the clipping
+    for width, fewest_peaks in (0.75 * step, 1), (BLUR * noise, FEWEST_BLURRED):
+        at_top = y > top - width
+        is_high = y > top - 2 * width
+        peak_numbers = np.cumsum(~is_high)
+        flat_peaks = np.unique(peak_numbers[at_top])
+        just_below = is_high & ~at_top & np.isin(peak_numbers, flat_peaks)
+        in_a_row = at_top[1:] & at_top[:-1]
+        is_piled_up = in_a_row.sum() > PILE * (just_below.sum() + 1)
+        is_between = ~at_top & (y > y.min() + width)
+        is_square = is_between.sum() < at_top.sum() / PILE or at_top.mean() > MOST_CLIPPED
+        if is_piled_up and len(flat_peaks) >= fewest_peaks and not is_square:
+            return at_top
+    return np.zeros(len(y), bool)
 
 
 def restarts(t: Floats) -> list[int]:

@@ -64,7 +64,8 @@ def checked(t: ArrayLike, y: ArrayLike) -> tuple[Clock, Floats]:
     clock = as_clock(t)
     if clock.shape != values.shape:
         raise ValueError(f"t has shape {clock.shape} but y {values.shape}. Give one y for each t.")
-    finite_vector(elapsed(clock, clock[0]), "t")  # a date may be missing
+    if is_dated(clock) and np.isnat(clock).any():
+        raise ValueError(f"t[{np.isnat(clock).argmax()}] is missing. Remove that sample.")
     return clock, values
 
 
@@ -97,4 +98,6 @@ def is_dated(clock: Clock) -> bool:
 def elapsed(t: ArrayLike, t0: Any) -> Floats:
     """Dates and durations count in seconds."""
     clock = as_clock(t)
+    if is_dated(clock) != is_dated(np.asarray(t0)):
+        raise TypeError("Give times of the kind that was fitted: both dates, or both numbers.")
     return (clock - t0) / np.timedelta64(1, "s") if is_dated(clock) else clock - t0

@@ -9,10 +9,10 @@ from ...checks import Floats
 from ..printing import power_of_ten
 from .doubt import Doubt
 from .forecast import forecast_rhythms
-from .harmonics import joined, unseen_fundamentals
+from .harmonics import OFF_PITCH, folded, is_in_tune, joined, unseen_fundamentals
 from .repair import is_clipped, is_glitch, is_too_coarse
 from .rhythm import NEAR, Rhythm, distance
-from .samples import TURN, Clock, Samples, check_size, elapsed, is_dated
+from .samples import FEWEST_SAMPLES, TURN, Clock, Samples, check_size, elapsed, is_dated
 from .short import short_rhythms
 from .spectrum import Spectrum
 from .wave import changes
@@ -70,6 +70,22 @@ class Signal:
         return joined(self.sines)
 
     @cached_property
+    def fundamentals(self) -> list[Rhythm]:
+        """One that passed no rule itself, but of which the tallest rhythm may be an overtone."""
+        if not self.rhythms or self.rhythms[0].harmonic > 1:
+            return []
+        tallest = self.rhythms[0]
+        during = self.samples.between(tallest.start, tallest.end)
+        if unseen := unseen_fundamentals(self.rhythms):
+            return unseen
+        # A second mode that is out of step would pass for a harmonic of some slow wave.
+        kin = folded(during, tallest)
+        rivals = [each for each in self.rhythms[1:] if each.height > tallest.height / 2]
+        return [
+            each for each in kin if all(is_in_tune(rival, each, 2 * OFF_PITCH) for rival in rivals)
+        ]
+
+    @cached_property
     def likely_rhythms(self) -> list[Rhythm]:
         """For when none is sure."""
         searched = self._spectrum.fastest
@@ -79,7 +95,7 @@ class Signal:
 
     def rhythms_near(self, period: float, within: float = ROUGHLY) -> list[Rhythm]:
         """With the period known, an overtone will do, and so will less evidence."""
-        for rhythms in self.rhythms, self.sines + unseen_fundamentals(self.rhythms):
+        for rhythms in self.rhythms, self.sines + self.fundamentals:
             if near := [r for r in rhythms if distance(r.period, period) < within]:
                 return near
         return self.likely_near(period, within)
@@ -134,6 +150,8 @@ class Signal:
     def _hidden_under(self, rhythm: Rhythm, step: float) -> list[Rhythm]:
         """A second rhythm may pass no rule until this one has been taken away."""
         t, y = self._levelled.averaged(rhythm.omega)
+        if len(t) < FEWEST_SAMPLES:
+            return []
         shapes = changes(t, 0, rhythm.omega)
         has_begun = t >= rhythm.start
         weights = np.linalg.lstsq(shapes.T[has_begun], y[has_begun])[0]

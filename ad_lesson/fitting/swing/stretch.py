@@ -4,7 +4,6 @@ import numpy as np
 
 from ...checks import Floats
 from .doubt import Doubt
-from .phasors import MEDIAN_JOLT
 from .repair import Flags
 from .rhythm import NEAR, Rhythm, distance
 from .samples import FEWEST_SAMPLES, TURN, Samples
@@ -21,8 +20,6 @@ STILL = 1 / 4  # of the wave's variance: two cycles with less have come to rest
 WILD = 6  # a reading that misses by so many times the usual miss is faulty
 WILD_SHARE = 0.3  # of the swing's height, if it also misses by this much
 FEW_WILD = 0.1  # of the readings. If there are more, it is the model that is faulty
-RAIL = 5  # times the noise: readings this near to the highest or the lowest are level with it
-FEWEST_FLATTENED = 3  # peaks. One or two may only be missed by the model
 SAME = 0.05  # a fit that ends further from its first frequency has lost the rhythm
 NO_FIT = (
     "No oscillation stands out that a damped sine can fit. If the plot shows one, cut the record "
@@ -55,7 +52,7 @@ def free_swing(samples: Samples, rhythm: Rhythm) -> tuple[Wave, Track]:
 
     wave.weights |= wave.worth_removing(stretch, list(wave.weights))  # means had blurred them
     wave.fit(stretch)
-    if (is_faulty := _is_wild(wave) | _is_saturated(wave)).any():
+    if (is_faulty := _is_wild(wave)).any():
         wave = Wave(stretch.only(~is_faulty), guess._replace(omega=wave.omega), track.lead())
     is_lost = not 0 <= distance(wave.omega, track.omega) < SAME
     if wave.descent.failure or is_lost or distance(wave.omega, rhythm.omega) > NEAR:
@@ -112,20 +109,3 @@ def _is_wild(wave: Wave) -> Flags:
     is_wild &= misses > MODEL_SLACK * wave.samples.y.std()
     has_corners = OVERTONES in wave.weights  # a square wave is missed at every jump
     return is_wild & (not has_corners and is_wild.mean() < FEW_WILD)
-
-
-def _is_saturated(wave: Wave) -> Flags:
-    """Readings at the end of a sensor's range that noise keeps from piling up on one value."""
-    t, y = wave.samples
-    noise = np.median(abs(np.diff(wave.descent.residuals, 2))) / MEDIAN_JOLT
-    sine = wave.curve(t) + wave.removed(t).get(BASELINE, 0)
-    flags = np.zeros(len(t), bool)
-    for sign in 1, -1:
-        rail = np.max(sign * y)
-        is_level = sign * y > rail - RAIL * noise
-        is_cut_off = is_level & (sign * sine > rail + RAIL * noise + MODEL_SLACK * wave.height(t))
-        cycles = np.unique(t[is_cut_off] * wave.omega // TURN)
-        if len(cycles) >= FEWEST_FLATTENED:
-            flags |= is_level
-    is_square = flags.mean() > 1 / 2
-    return flags & ~is_square

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ...checks import Floats
-from .phasors import HOPS, MEDIAN_JOLT, Complexes, in_threes, phasors
+from .phasors import HOPS, phase_noise, phasors
 from .rhythm import Rhythm
 from .samples import TURN, Samples
 
 TWITCH = 0.05  # of the largest swing: the last twitches keep their own time
+SUNK = 2  # times the noise: a lower phasor has no phase to speak of
 OUT_OF_STEP = 0.15  # radians, RMS. A sine that is further out of step loses over 1% of its height
 CLEAR_DRIFT = 8  # standard errors; many, because several lengths are tried
 SMALLEST_DRIFT = 1e-3  # of the period, or in radians: less is not worth a word
@@ -23,11 +24,14 @@ class Track:
         if not rhythm.cycles:
             return
         times, z = phasors(samples, rhythm.omega, rhythm.cycles)
+        self.noise = phase_noise(z)
         is_clear = abs(z) > TWITCH * np.fmax.reduce(abs(z), initial=0)
+        # Once the swing has sunk into the noise, any later phase is only luck.
+        has_sunk = (times > rhythm.end) & (abs(z) < SUNK * self.noise)
+        is_clear &= np.cumsum(has_sunk) == 0
         self.times = times[is_clear]
         self.sizes = abs(z[is_clear])
         self.phases = rhythm.omega * self.times + np.unwrap(np.angle(z[is_clear]))
-        self.noise = _noise(z)
         if len(self.times) <= 3 * HOPS or np.isnan(self.noise):
             return
 
@@ -69,14 +73,3 @@ class Track:
         weights = self.sizes[rows]
         line, spread = np.polyfit(self.times[rows], values[rows], 1, w=weights, cov="unscaled")
         return line[0], self.noise * np.sqrt(HOPS * spread[0, 0])
-
-
-def _noise(z: Complexes) -> float:
-    """Noise jolts the phase from block to block, as a smooth drift does not. NaN if unknown."""
-    z0, z1, z2 = in_threes(z)
-    jolts = np.angle(z0 * z2 / z1**2)
-    is_known = np.isfinite(jolts)
-    if not is_known.any():
-        return np.nan
-    jolts = jolts[is_known] - np.median(jolts[is_known])
-    return np.median(abs(jolts * z1[is_known])) / MEDIAN_JOLT

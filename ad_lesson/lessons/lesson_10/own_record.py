@@ -32,7 +32,9 @@ def record_columns(record: Record) -> LiveFigure:
         colours[record.rival[0]] = OTHER
     asked_about = [name for name in record.signals if repr(name) in record.problem]
     same_run = [name for name in record.signals if record.clock_of(name) == record.time]
-    wanted = list(dict.fromkeys([*colours, *asked_about, record.signal, *same_run]))[:MOST_SHOWN]
+    others = [] if record.fit else record.signals  # the learner may have to choose among them
+    wanted = [*colours, *asked_about, record.signal, *same_run, *others]
+    wanted = list(dict.fromkeys(wanted))[:MOST_SHOWN]
     shown = [name for name in record.columns if name in wanted]
 
     figure, (blank,) = panels({}, height=1.7 + 0.85 * len(shown))
