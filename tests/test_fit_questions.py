@@ -236,3 +236,10 @@ def test_five_cycles_of_a_real_ring_are_not_given_an_overtones_period(outside_da
         except Question:
             fits = offered_fits(t[kept], y[kept])
         assert any(fit.period == pytest.approx(0.611, rel=0.01) for fit in fits)
+
+
+def test_stamps_that_jitter_within_bursts_are_still_the_clock():
+    t = np.arange(0, 20, 0.01)
+    stamps = np.ceil(t / 0.06) * 0.06 + np.random.default_rng(0).normal(0, 5e-5, len(t))
+    record = data.Record(pd.DataFrame({"timestamp": stamps, "y": sine(1.5, t=t)}))
+    assert record.time == "timestamp" and record.fit.period == pytest.approx(1.5, rel=1e-3)

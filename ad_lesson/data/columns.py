@@ -14,6 +14,7 @@ TIME_NAME = re.compile(
 MAGNITUDE_NAME = re.compile(r"absolut|magnitude|betrag|^TgF$", re.IGNORECASE)
 ONE_WAY = 0.8  # of a clock's steps, the forward ones outnumber the backward ones by this share
 FEWEST_STEPS = 5  # with fewer, any column might run one way
+BURST = 10  # rows
 END_TO_END = 0.9  # of its range: an unnamed clock covers this from its first row to its last
 FEWEST_COUNTS = 256  # in a turn of an encoder
 LOOKED_AT = 1000  # cells, at the top of a column of text
@@ -29,7 +30,9 @@ WRAPS = (
 def is_clock(name: str, values: Floats) -> bool:
     """It runs one way from end to end, with few steps back. A column named as a time needs less."""
     values = values[np.isfinite(values)]
-    directions = np.sign(np.diff(values))
+    # Stamps that arrive in bursts may jitter backwards, so look further ahead in a named time.
+    lag = BURST if TIME_NAME.search(name) and len(values) > BURST**2 else 1
+    directions = np.sign(values[lag:] - values[:-lag])
     steps = np.count_nonzero(directions)
     if steps <= FEWEST_STEPS or abs(directions.sum()) <= ONE_WAY * steps:
         return False

@@ -21,6 +21,7 @@ FAIRLY_NEAR = 0.7  # the same, once a search has shown no valley that explains i
 LARGE = 0.4  # of the closest fit's size: a smaller curve, such as an overtone, is no rival
 STRAY = 2  # a parameter that changes by this factor has left its start behind
 CLOSE = 0.005  # a fit that leaves under this share of y's variance has nothing left to find
+FAIRLY_CLOSE = 0.05  # enough for the user's own fit, once a search has found none better
 FEWEST_FOR_NOISE = 30  # in fewer samples, a pattern can pass for noise
 DIGITS = 6  # of a start that is offered: enough to stay in a narrow valley
 LAGS = 1, 2  # a wave with four samples in each cycle shows only at the second
@@ -74,7 +75,7 @@ def _kept(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Desce
     if miss < FAIRLY_NEAR * norm(found) or (best is first and others.is_confirmed):
         return first
     # A faint fit is no surprise if the start was as faint. Otherwise the data reject the start.
-    is_as_expected = miss**2 < data.luck(first)
+    is_as_expected = miss**2 < data.luck(first) and data.share(first) < 1
     if data.fits_locally(first) and (data.beats_flat(first) or is_as_expected):
         return first
     raise _false_valley(data, first, best)
@@ -97,8 +98,9 @@ def _lowest(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Des
             doubt = "Two fits are credible, and each describes a part that the other misses."
             raise _which(doubt, lowest | {"the other": end})
     # A model with a parameter too many has no one bottom on which starts could agree.
-    is_free_anyway = best is first and not others.ends
-    leaves_nothing = data.share(best) < CLOSE or data.leaves_noise(best)
+    is_free_anyway = best is first and not others.ends and data.share(best) <= 1
+    most_left = FAIRLY_CLOSE if best is first else CLOSE
+    leaves_nothing = data.share(best) < most_left or data.leaves_noise(best)
     if not best.failure and (others.is_confirmed or leaves_nothing or is_free_anyway):
         return best
     raise _false_valley(data, first, best)

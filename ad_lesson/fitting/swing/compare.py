@@ -11,12 +11,10 @@ from .samples import Clock
 from .search import Signal
 
 DWARF = 3  # a swing this many times as tall as another motion of the same body is the one meant
-WOBBLE = 2  # less is enough, if the swing fades and the other motion does not
 GIANT = 20  # as is one this many times as tall as anything else in its unit
+WOBBLE = 2  # so many times is enough, if the swing fades and the other motion does not
 SLOWER = 2.5  # a rhythm with so many times the period is no ripple on a hum
-BRIEF = (
-    0.25  # of a swing's duration: a lower rhythm that lasts less is a blip, even at another time
-)
+BRIEF = 0.25  # of a swing's duration: a lower rhythm that lasts less is a blip
 CLUMSY = 2.5  # a hand or a walk misses its forecasts this many times as widely as a swing
 SAME = 0.01  # periods that differ by less than this share, and their errors, agree
 LOCKED = 0.003  # and by less than this, if one motion causes both
@@ -92,6 +90,7 @@ def dwarfing_ratio(one: Column, other: Column) -> float:
 
 
 def dwarfs(first: Candidate, second: Candidate) -> bool:
+    """Whether the first is so much taller that the second is only a side effect."""
     tall = first.rhythm
     low = second.rhythm
     is_during = low.start < tall.end + tall.duration and tall.start < low.end
@@ -120,11 +119,8 @@ def outclasses(swing: Candidate, other: Candidate, is_everywhere: bool) -> bool:
     is_same_run = swing.column.clock_name == other.column.clock_name
     if not (is_same_run and other.rhythm.roughness > CLUMSY * swing.rhythm.roughness):
         return False
-    if (
-        is_everywhere
-        and swing.rhythm.fades
-        and other.rhythm.duration < BRIEF * swing.rhythm.duration
-    ):
+    is_brief = other.rhythm.duration < BRIEF * swing.rhythm.duration
+    if is_brief and is_everywhere and swing.rhythm.fades:
         return True
     is_convincing = swing.rhythm.fades or swing.rhythm.roughness < CLUMSY * SLACK
     return is_convincing and not swing.rhythm.overlaps(other.rhythm) and not other.rhythm.fades

@@ -29,11 +29,11 @@ class Doubt(Question):
         reason: str,
         *requests: Request,
         code: Iterable[str] = (),
-        wants_free_swings: bool = False,
+        free_near: float = 0,
     ) -> None:
         super().__init__(reason)
         self.requests = requests
-        self.wants_free_swings = wants_free_swings  # if any request gives one, offer no others
+        self.free_near = free_near  # if not 0, the requests seek a free swing with this period
         self.code = list(code)  # lines that fit the first request's samples by another model
 
 

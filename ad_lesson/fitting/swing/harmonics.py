@@ -4,7 +4,7 @@ import numpy as np
 
 from .rhythm import Rhythm
 from .samples import TURN, Samples
-from .wave import sines
+from .wave import changes, sines
 
 FAINTEST = 0.1  # of the height: a fainter sine does not count as the fundamental
 HIGHEST = 6  # the strongest sine is sought among so many harmonics
@@ -91,12 +91,13 @@ def folded(samples: Samples, rhythm: Rhythm) -> list[Rhythm]:
     In a short record, an overtone has cycles enough to pass a rule, and the fundamental has not.
     """
     t, y = samples.averaged(rhythm.omega)
+    t = t - t[0]
     a = 2 * np.log(max(1 - rhythm.fall, FAINTEST)) / rhythm.duration
 
     def left_by(number: int) -> float:
         omegas = rhythm.omega / number * np.arange(1, FOLDED * number + 1)
         omegas = omegas[omegas < samples.fastest()]
-        shapes = np.vstack([sines(t - t[0], a, omegas), np.vander(t - t[0], 3).T])
+        shapes = np.vstack([sines(t, a, omegas.tolist()), changes(t, a, rhythm.omega), t / t[-1]])
         if 3 * len(shapes) > len(t) or samples.span < FEWEST_FOLDS * number * rhythm.period:
             return np.inf
         return np.var(y - np.linalg.lstsq(shapes.T, y)[0] @ shapes)

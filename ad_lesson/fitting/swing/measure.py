@@ -43,7 +43,7 @@ def measure(signal: Signal, rhythm: Rhythm, request: Request) -> OscillationFit:
     has_ripple = _check_for_beats(signal, rhythm, run, request)
     if not has_ripple:
         levelled = Samples(run.t, run.y - wave.removed(run.t).get(BASELINE, 0))
-        _ask_if_driven(signal, rhythm, levelled, request)
+        _ask_if_driven(signal, rhythm, levelled, _block_lengths(signal, rhythm, wave), request)
     _ask_if_miscounted(signal, wave, request)
     return _result(signal, rhythm, wave, track)
 
@@ -82,8 +82,10 @@ def _check_for_beats(signal: Signal, rhythm: Rhythm, run: Samples, request: Requ
     return False
 
 
-def _ask_if_driven(signal: Signal, rhythm: Rhythm, samples: Samples, request: Request) -> None:
-    for cycles in _block_lengths(signal, rhythm):
+def _ask_if_driven(
+    signal: Signal, rhythm: Rhythm, samples: Samples, lengths: list[int], request: Request
+) -> None:
+    for cycles in lengths:
         envelope = Envelope(samples, rhythm.omega, cycles)
         if (knee := envelope.knee()) is not None:
             block = cycles * TURN / rhythm.omega
@@ -94,7 +96,7 @@ def _ask_if_driven(signal: Signal, rhythm: Rhythm, samples: Samples, request: Re
                 "too small.\nOnly a stretch that was left alone gives the true decay.",
                 request._replace(start=signal.moment(envelope.last_knee() + block, rhythm.period)),
                 request._replace(end=signal.moment(envelope.first_knee() - block, rhythm.period)),
-                wants_free_swings=True,
+                free_near=rhythm.period,
             )
         if envelope.levels_off() and not request.period:
             raise Doubt(
@@ -104,13 +106,15 @@ def _ask_if_driven(signal: Signal, rhythm: Rhythm, samples: Samples, request: Re
             )
 
 
-def _block_lengths(signal: Signal, rhythm: Rhythm) -> list[int]:
+def _block_lengths(signal: Signal, rhythm: Rhythm, wave: Wave) -> list[int]:
     """Short blocks show a push. Long ones see through noise, and shut out another mode."""
     beats = [
         rhythm.omega / abs(other.omega - rhythm.omega) for other in _other_modes(signal, rhythm)
     ]
     shortest = max(rhythm.harmonic, BEATS_IN_BLOCK * round(max(beats, default=0)))
-    return sorted({shortest, max(shortest, rhythm.cycles)})
+    longest = max(shortest, rhythm.cycles)
+    is_swamped = wave.descent.residuals.std() > rhythm.height  # it would leak into a short block
+    return [longest] if is_swamped else sorted({shortest, longest})
 
 
 def _ask_if_miscounted(signal: Signal, wave: Wave, request: Request) -> None:

@@ -12,6 +12,7 @@ from .compare import agree
 from .doubt import NO_OSCILLATION, Doubt, Request
 from .finder import Finder
 from .result import FREE_SWING, OscillationFit
+from .rhythm import NEAR, distance
 from .samples import is_dated
 
 MOST_OFFERED = 6  # lines; more would not be read
@@ -87,10 +88,17 @@ def _offers(finder: Finder, doubt: Doubt, depth: int) -> list[Offer]:
             offers += [each for each in further if each.fit] or [Offer(request, None, next_doubt)]
         except ValueError:  # the cut has left too few samples
             continue
-    if doubt.wants_free_swings:
-        fitted = [each for each in offers if each.fit]
-        return [each for each in fitted if each.fit and each.fit.kind == FREE_SWING] or fitted
-    return offers
+    return _free_swings(offers, doubt.free_near) if doubt.free_near else offers
+
+
+def _free_swings(offers: list[Offer], period: float) -> list[Offer]:
+    """With the longest first. If none fades, a steady stretch still gives the period."""
+    found = []
+    for offer in offers:
+        if offer.fit and distance(offer.fit.period, period) < NEAR:
+            found.append((offer.fit.kind == FREE_SWING, offer.fit.used.sum(), offer))
+    found.sort(key=lambda each: each[:2], reverse=True)
+    return [offer for is_free, _, offer in found if is_free == found[0][0]]
 
 
 def _distinct(offers: list[Offer]) -> list[Offer]:
@@ -111,11 +119,10 @@ def _described(finder: Finder, request: Request, fit: OscillationFit) -> str:
     size = f"{period:g} {unit}".strip()
     overtones = " and stronger overtones" if fit.harmonic > 1 else ""
     label = f"the {fit.kind}{place} from {start} to {end}, with a period near {size}{overtones}"
-    if fit.kind == FREE_SWING:
-        label += (
-            f", which loses {significant(100 - 100 * np.exp(fit.a * fit.period), 2):g}% a cycle"
-        )
-    return label
+    if fit.kind != FREE_SWING:
+        return label
+    loss = significant(100 - 100 * np.exp(fit.a * fit.period), 2)
+    return f"{label}, which loses {loss:g}% a cycle"
 
 
 def rounded_time(moment: Any, period: float) -> str:

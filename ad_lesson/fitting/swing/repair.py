@@ -40,7 +40,7 @@ def is_glitch(values: Floats) -> Flags:
     before, after = np.quantile(around.reshape(-1, 2, AROUND), 0.3, axis=2).T
     whole_range = np.ptp(np.quantile(values, [0.05, 0.95]))
     leap = np.minimum(leaps(3), around.max(axis=1))  # as far as it goes in one step
-    is_gross = leap > np.maximum(2 * whole_range, LEAP * np.maximum(before, after))
+    is_gross = leap > np.maximum(2 * whole_range, 2 * LEAP * np.maximum(before, after))
     is_gross &= suspects >= AROUND  # a ring may begin with a leap
     flags[suspects] = is_lone | is_gross
     return flags
@@ -76,9 +76,8 @@ def restarts(t: Floats) -> list[int]:
     if np.sum(steps < 0) >= len(forwards) / 4:  # shuffled rows run no way
         return []
     usual_step = min(np.median(forwards), forwards.sum() / len(steps))
-    least = max(
-        SETBACK * usual_step, 2 * np.median(forwards)
-    )  # a coarse clock may jitter by a tick
+    jitter = 2 * np.median(forwards)  # a coarse clock may go back by a tick
+    least = max(SETBACK * usual_step, jitter)
     backwards = np.flatnonzero(steps < -least)
     # A stray time is out of order alone. After a restart, the rows that follow are too.
     times = np.r_[0, np.cumsum(steps)]
