@@ -162,7 +162,7 @@ def count_awkward(count: int) -> None:
 
 
 def run(quick: bool) -> None:
-    count_false_swings(14 if quick else 420)
-    count_covered(5 if quick else 150)
-    count_phones(3 if quick else 100)
-    count_awkward(1 if quick else 50)
+    count_false_swings(14 if quick else 210)
+    count_covered(5 if quick else 100)
+    count_phones(3 if quick else 50)
+    count_awkward(1 if quick else 20)

@@ -6,7 +6,7 @@ import pytest
 
 from ad_lesson import data, figures, fit_oscillation, read_table
 from ad_lesson.checks import Question
-from tools.awkward_records import AWKWARD, TURN, verdict
+from tools.awkward_records import AWKWARD, TURN, hand, verdict
 
 from .swings import offered_fits, offered_records, periods_of_two_modes, question
 
@@ -243,3 +243,11 @@ def test_stamps_that_jitter_within_bursts_are_still_the_clock():
     stamps = np.ceil(t / 0.06) * 0.06 + np.random.default_rng(0).normal(0, 5e-5, len(t))
     record = data.Record(pd.DataFrame({"timestamp": stamps, "y": sine(1.5, t=t)}))
     assert record.time == "timestamp" and record.fit.period == pytest.approx(1.5, rel=1e-3)
+
+
+def test_a_hand_at_the_ends_is_no_slower_fundamental():
+    t = np.arange(0, 50, 0.02)
+    for seed in range(4):
+        held = 3 * hand(np.random.default_rng(seed), len(t), 8)
+        y = np.where((t > 10) & (t < 43), 0.3 * sine(1.55, -0.1, t - 10), held)
+        assert fit_oscillation(t, y).period == pytest.approx(1.55, rel=1e-3)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...checks import Floats
 from .rhythm import Rhythm
 from .samples import TURN, Samples
 from .wave import changes, sines
@@ -94,16 +95,18 @@ def folded(samples: Samples, rhythm: Rhythm) -> list[Rhythm]:
     t = t - t[0]
     a = 2 * np.log(max(1 - rhythm.fall, FAINTEST)) / rhythm.duration
 
-    def left_by(number: int) -> float:
+    def left_by(number: int) -> Floats:
+        """The residuals, if the rhythm is this harmonic. All of y, if samples are too few."""
         omegas = rhythm.omega / number * np.arange(1, FOLDED * number + 1)
         omegas = omegas[omegas < samples.fastest()]
         shapes = np.vstack([sines(t, a, omegas.tolist()), changes(t, a, rhythm.omega), t / t[-1]])
         if 3 * len(shapes) > len(t) or samples.span < FEWEST_FOLDS * number * rhythm.period:
-            return np.inf
-        return np.var(y - np.linalg.lstsq(shapes.T, y)[0] @ shapes)
+            return y
+        return y - np.linalg.lstsq(shapes.T, y)[0] @ shapes
 
     alone = left_by(1)
-    if not MUCH * y.var() < alone < np.inf:
+    middle = slice(len(t) // 4, 3 * len(t) // 4)  # a run's ends may reach into a hand
+    if min(alone.var() / y.var(), alone[middle].var() / y[middle].var()) < MUCH:
         return []
-    numbers = [number for number in range(2, HIGHEST) if left_by(number) < alone / 3]
+    numbers = [number for number in range(2, HIGHEST) if left_by(number).var() < alone.var() / 3]
     return [rhythm._replace(harmonic=number) for number in numbers[:1]]

@@ -26,7 +26,9 @@ def is_glitch(values: Floats) -> Flags:
     if len(values) < 2 * AROUND or not steps.any():
         return flags
     least_leap = LEAP * np.median(steps[steps > 0])
-    is_long = steps > least_leap / 2
+    is_long = steps > least_leap
+    if not is_long.any():
+        return flags
     suspects = np.flatnonzero(np.convolve(is_long, np.ones(4))[1:-1])  # within two rows of one
 
     def leaps(reach: int) -> Floats:

@@ -75,9 +75,9 @@ class Signal:
         if not self.rhythms or self.rhythms[0].harmonic > 1:
             return []
         tallest = self.rhythms[0]
-        during = self.samples.between(tallest.start, tallest.end)
         if unseen := unseen_fundamentals(self.rhythms):
             return unseen
+        during = self.samples.between(tallest.start, tallest.end)
         # A second mode that is out of step would pass for a harmonic of some slow wave.
         kin = folded(during, tallest)
         rivals = [each for each in self.rhythms[1:] if each.height > tallest.height / 2]
@@ -107,6 +107,8 @@ class Signal:
         if low > self._spectrum.fastest:
             return []
         peak = self._spectrum.peak_between(low, high)
+        if peak <= 0:  # the record is too short to have a spectrum
+            return []
         found = sorted(short_rhythms(self.samples, peak), key=lambda rhythm: not rhythm.is_sure)
         if self._spectrum.stands_out(peak, high - low):
             found.append(self._spectrum.rhythm_at(peak))

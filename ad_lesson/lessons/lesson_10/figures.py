@@ -197,7 +197,8 @@ def large_swing() -> LiveFigure:
 
     def update(degrees: float) -> str:
         y = pendulum(t, degrees) + noise
-        fit = fit_curve(_damped_sine, t, y, [degrees, -0.1, 3.13 - degrees / 400, np.pi / 2, 0])
+        start = [degrees, -0.1, 3.13 - degrees / 400, np.pi / 2 - degrees / 150, 0]
+        fit = fit_curve(_damped_sine, t, y, start)
         measured.set_data(t, 100 * y / degrees)
         fitted.set_data(t, 100 * (y - fit.residuals) / degrees)
         misses.set_data(t, fit.residuals / fit.rms)
