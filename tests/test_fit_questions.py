@@ -251,3 +251,12 @@ def test_a_hand_at_the_ends_is_no_slower_fundamental():
         held = 3 * hand(np.random.default_rng(seed), len(t), 8)
         y = np.where((t > 10) & (t < 43), 0.3 * sine(1.55, -0.1, t - 10), held)
         assert fit_oscillation(t, y).period == pytest.approx(1.55, rel=1e-3)
+
+
+def test_regular_pushes_do_not_pass_for_light_friction():
+    t = np.arange(0, 30, 0.02)
+    y = np.random.default_rng(5).normal(0, 0.01, len(t))
+    for cycles, size in (0, 1), (6, 0.3), (12, 0.3), (18, 0.3):
+        since = np.maximum(t - 1.4245 * cycles, 0)
+        y += size * np.exp(-0.105 * since) * np.sin(TURN * since / 1.4245)
+    assert all(fit.a == pytest.approx(-0.105, rel=0.15) for fit in offered_fits(t, y))

@@ -15,6 +15,7 @@ from .samples import Samples
 BULGE = 0.03  # of the greatest height, beyond what noise explains: real swings bulge by less
 SWELL = 0.1  # of the greatest height: a bulge this large may be a beat, however noisy it looks
 LEVEL = 0.5  # of the slowest fall that drag allows: heights that fall more slowly are being fed
+LOPSIDED = 1.5  # noise jolts the heights at most so many times as much as the phases
 SLOPPY = 0.04  # of the greatest height: what a baseline or a corner adds to one block
 FEW_BLOCKS = 10  # with fewer, a median would flatten a real bulge
 AFLOAT = 0.1  # of the greatest height: lower ones may be level merely because of the noise
@@ -35,7 +36,7 @@ class Envelope:
         first, second, third = in_threes(self.heights)
         noise = np.median(abs(first - 2 * second + third)) / MEDIAN_JOLT
         # Pushes may jolt most of the heights. But noise would jolt the phases too.
-        by_phases = _luck(2 * phase_noise(z), blocks) + SLOPPY * self.heights.max()
+        by_phases = _luck(LOPSIDED * phase_noise(z), blocks) + SLOPPY * self.heights.max()
         self.luck = np.fmin(_luck(noise, blocks), by_phases)
         if blocks < FEW_BLOCKS:
             self.luck += SLOPPY * self.heights.max() / 2
