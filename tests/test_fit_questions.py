@@ -260,3 +260,10 @@ def test_regular_pushes_do_not_pass_for_light_friction():
         since = np.maximum(t - 1.4245 * cycles, 0)
         y += size * np.exp(-0.105 * since) * np.sin(TURN * since / 1.4245)
     assert all(fit.a == pytest.approx(-0.105, rel=0.15) for fit in offered_fits(t, y))
+
+
+def test_a_brush_late_in_a_quick_decay_is_noticed():
+    t = np.arange(0, 30, 0.02)
+    y = sine(1.4245, -0.105, t) * np.where(t > 12, 0.65, 1)
+    fits = offered_fits(t, np.random.default_rng(5).normal(y, 0.01), "friction alone")
+    assert fits and all(fit.a == pytest.approx(-0.105, rel=0.1) for fit in fits)

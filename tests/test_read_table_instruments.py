@@ -144,9 +144,8 @@ def test_each_channel_may_have_settings_of_its_own(read):
 def test_settings_beside_named_columns_and_in_a_workbook(read, tmp_path):
     lines = [",,,t,v", *scope(SETTINGS)]
     assert read("\n".join(lines)).equals(pd.DataFrame(RECORD, columns=["t", "v"], dtype=float))
-    pd.DataFrame([line.split(",") for line in lines]).to_excel(
-        tmp_path / "scope.xlsx", header=False, index=False
-    )
+    cells = pd.Series(lines).str.split(",", expand=True)
+    cells.to_excel(tmp_path / "scope.xlsx", header=False, index=False)
     assert_array_equal(read_table(tmp_path / "scope.xlsx"), RECORD)
 
 

@@ -12,7 +12,7 @@ from ...checks import Floats
 from .phasors import HOPS, MEDIAN_JOLT, in_threes, phase_noise, phasors
 from .samples import Samples
 
-BULGE = 0.03  # of the greatest height, beyond what noise explains: real swings bulge by less
+BULGE = 0.03  # of the height, beyond what noise explains: real swings bulge by less
 SWELL = 0.1  # of the greatest height: a bulge this large may be a beat, however noisy it looks
 LEVEL = 0.5  # of the slowest fall that drag allows: heights that fall more slowly are being fed
 LOPSIDED = 1.5  # noise jolts the heights at most so many times as much as the phases
@@ -34,12 +34,13 @@ class Envelope:
             return
         blocks = len(self.heights) / HOPS
         first, second, third = in_threes(self.heights)
-        noise = np.median(abs(first - 2 * second + third)) / MEDIAN_JOLT
+        jolts = 2 * (np.sqrt(first * third) - second)  # a steady decay has none
+        noise = np.median(abs(jolts)) / MEDIAN_JOLT
         # Pushes may jolt most of the heights. But noise would jolt the phases too.
         by_phases = _luck(LOPSIDED * phase_noise(z), blocks) + SLOPPY * self.heights.max()
         self.luck = np.fmin(_luck(noise, blocks), by_phases)
         if blocks < FEW_BLOCKS:
-            self.luck += SLOPPY * self.heights.max() / 2
+            self.luck += SLOPPY * self.heights.max()
         else:
             # A jolt, or the edge of a gap, spoils one block. A median keeps a fall as it is.
             self.heights = np.median(sliding_window_view(self.heights, 2 * HOPS + 1), axis=1)
@@ -52,11 +53,13 @@ class Envelope:
             return None
         times = self.times[is_inside]
         heights = self.heights[is_inside]
-        limit = BULGE * self.heights.max() + self.luck
-        bulges = heights - _string_below(times, heights)
-        if bulges.max() > limit:
-            return times[bulges.argmax()]
-        grows_again = min(heights[0], heights[-1]) - heights.min() > limit
+        string = _string_below(times, heights)
+        # Low heights are allowed as much as a third of the greatest, for their last twitches.
+        allowed = BULGE * np.maximum(string, self.heights.max() / 3) + self.luck
+        excess = heights - string - allowed
+        if excess.max() > 0:
+            return times[excess.argmax()]
+        grows_again = min(heights[0], heights[-1]) - heights.min() > allowed.max()
         return times[heights.argmin()] if grows_again else None
 
     def may_beat(self) -> bool:
