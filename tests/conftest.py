@@ -5,6 +5,8 @@ import matplotlib
 import pytest
 from hypothesis import settings
 
+from ad_lesson import read_table
+
 matplotlib.use("agg")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("quick")
@@ -15,6 +17,15 @@ def outside_data():
     if "AD_LESSON_DATA" not in os.environ:
         pytest.skip("AD_LESSON_DATA does not name a folder with the published data sets")
     return Path(os.environ["AD_LESSON_DATA"])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, saved_as="utf-8", **options):
+        (tmp_path / "table.csv").write_bytes(text.encode(saved_as))
+        return read_table(tmp_path / "table.csv", **options)
+
+    return read
 
 
 def pytest_addoption(parser):

@@ -18,15 +18,6 @@ NUMBERS = [[0, 1.5], [0.25, -2000.125], [0.5, 3e-5]]
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, saved_as="utf-8", **options):
-        (tmp_path / "table.csv").write_bytes(text.encode(saved_as))
-        return read_table(tmp_path / "table.csv", **options)
-
-    return read
-
-
 def advice(call, *arguments):
     """The arguments that a question offers, each as a dictionary. It must end with one."""
     with pytest.raises(Question) as question:

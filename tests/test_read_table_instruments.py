@@ -12,15 +12,6 @@ ROWS = [[20 * i, 500 + i * i] for i in range(20)]
 STAMP = "10:15:02.120 -> "
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, **options):
-        (tmp_path / "table.csv").write_text(text, "utf-8")
-        return read_table(tmp_path / "table.csv", **options)
-
-    return read
-
-
 def log(row):
     return "\n".join(row.format(*each) for each in ROWS)
 

@@ -11,15 +11,6 @@ from ad_lesson.tables import Question
 from .test_read_table import advice
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, **options):
-        (tmp_path / "table.csv").write_text(text, "utf-8")
-        return read_table(tmp_path / "table.csv", **options)
-
-    return read
-
-
 @pytest.mark.parametrize(
     "unit", ["s", " EUR", "\xa0kg", " m/s²", " m/s^2", "°C", " µT", " kr.", "A"]
 )

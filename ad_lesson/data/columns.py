@@ -1,4 +1,4 @@
-"""Tell a table's clocks from its signals, and know each one's unit: lessons 10 and 13."""
+"""Tell a table's clocks from its signals, and unwrap its angles: lessons 10 and 13."""
 
 import re
 
@@ -18,13 +18,8 @@ BURST = 10  # rows
 END_TO_END = 0.9  # of its range: an unnamed clock covers this from its first row to its last
 FEWEST_COUNTS = 256  # in a turn of an encoder
 LOOKED_AT = 1000  # cells, at the top of a column of text
-WRAPS = (
-    np.pi,
-    2 * np.pi,
-    180,
-    360,
-    2**16,
-)  # an arctangent wraps at half a turn, and a counter at 2¹⁶
+# An arctangent wraps at half a turn, and a counter at 2¹⁶.
+WRAPS = np.pi, 2 * np.pi, 180, 360, 2**16
 
 
 def is_clock(name: str, values: Floats) -> bool:

@@ -93,12 +93,12 @@ class Signal:
         found = self._short + [self._spectrum.rhythm_at(omega) for omega in peaks[:TALLEST]]
         return _distinct([r for r in found if self._is_sampled(r) and not r.is_sure])
 
-    def rhythms_near(self, period: float, within: float = ROUGHLY) -> list[Rhythm]:
+    def rhythms_near(self, period: float) -> list[Rhythm]:
         """With the period known, an overtone will do, and so will less evidence."""
         for rhythms in self.rhythms, self.sines + self.fundamentals:
-            if near := [r for r in rhythms if distance(r.period, period) < within]:
+            if near := [r for r in rhythms if distance(r.period, period) < ROUGHLY]:
                 return near
-        return self.likely_near(period, within)
+        return self.likely_near(period, ROUGHLY)
 
     def likely_near(self, period: float, within: float) -> list[Rhythm]:
         """Rules 2 and 3 alone, which are quick."""
@@ -171,8 +171,9 @@ def _sound_rows(t: Floats, y: Floats) -> np.ndarray:
     rows = np.flatnonzero(~is_glitch(t))
     rows = rows[np.argsort(t[rows], kind="stable")]
     rows = rows[~is_glitch(t[rows])]  # in shuffled rows, a stray time shows only now
-    if np.ptp(y[rows][sound := ~is_glitch(y[rows])]):  # else the leaps are all that there is
-        rows = rows[sound]
+    calm = rows[~is_glitch(y[rows])]
+    if np.ptp(y[calm]):  # else the leaps are all that there is
+        rows = calm
     return rows[~is_clipped(y[rows]) & ~is_clipped(-y[rows])]
 
 

@@ -39,9 +39,8 @@ def ask_if_hum(best: Candidate, fit: OscillationFit, choice: Request) -> None:
 
 
 def ask_if_handling(best: Candidate, fit: OscillationFit, choice: Request) -> None:
-    is_rough = (
-        best.rhythm.miss > ROUGH and fit.residual_correlation > SMOOTH
-    )  # and not merely noisy
+    is_more_than_noise = fit.residual_correlation > SMOOTH
+    is_rough = best.rhythm.miss > ROUGH and is_more_than_noise
     is_brief_and_level = fit.kind != FREE_SWING and fit.used.mean() < MOSTLY
     # A pendulum's period shortens as it fades, if it changes. A walker's pace wanders, or slows.
     shortens = fit.drift and fit.drift[0] > fit.drift[1]
