@@ -8,7 +8,7 @@ from ad_lesson import data, figures, fit_oscillation, read_table
 from ad_lesson.checks import Question
 from tools.awkward_records import AWKWARD, TURN, hand, verdict
 
-from .swings import offered_fits, offered_records, periods_of_two_modes, question
+from .swings import fit_or_only_offer, offered_fits, offered_records, periods_of_two_modes, question
 
 T = np.arange(0, 40, 0.05)
 NOISE = np.random.default_rng(0).normal(0, 0.01, len(T))
@@ -267,3 +267,42 @@ def test_a_brush_late_in_a_quick_decay_is_noticed():
     y = sine(1.4245, -0.105, t) * np.where(t > 12, 0.65, 1)
     fits = offered_fits(t, np.random.default_rng(5).normal(y, 0.01), "friction alone")
     assert fits and all(fit.a == pytest.approx(-0.105, rel=0.1) for fit in fits)
+
+
+@pytest.mark.parametrize("cycles", [2, 3, 4])
+@pytest.mark.parametrize("loss", [0.02, 0.06])
+def test_a_few_pumped_cycles_are_left_out(cycles, loss):
+    release = 1.5 * cycles
+    heights = np.minimum(0.5 + T / 3, 1) * np.exp(-loss / 1.5 * np.maximum(T - release, 0))
+    fit = fit_or_only_offer(T, heights * np.sin(TURN * T / 1.5) + NOISE / 3)
+    assert fit.t0 > release - 2  # one level cycle is too few to show a bend
+    assert fit.a == pytest.approx(-loss / 1.5, rel=0.02)
+
+
+def test_a_few_braked_cycles_are_left_out():
+    heights = np.exp(-0.01 * T - 0.08 * np.maximum(T - 37, 0))
+    fit = fit_oscillation(T, heights * np.sin(TURN * T / 1.5) + NOISE / 3)
+    assert fit.stretch[1] < 38 and fit.a == pytest.approx(-0.01, rel=0.02)
+
+
+def test_a_braked_tail_is_not_offered_as_a_free_swing():
+    y = np.exp(-0.02 * T - 0.3 * np.maximum(T - 25, 0)) * np.sin(TURN * T / 1.5) + NOISE
+    (fit,) = offered_fits(T, y, "fades far faster")
+    assert fit.a == pytest.approx(-0.02, rel=0.03)
+
+
+@pytest.mark.parametrize("width", [0.15, -0.15])
+def test_a_swept_drive_gets_no_line(width):
+    t = np.arange(0, 120, 0.05)
+    ratio = 1 + width * (t / 60 - 1)  # of the drive's frequency to the swing's own
+    drive = np.exp(1j * TURN * np.cumsum(ratio) * 0.05 / 1.5)
+    response = drive / (1 - ratio**2 + 0.1j * ratio)
+    assert offered_fits(t, np.random.default_rng(0).normal(response.real, 0.05), "swept") == []
+
+
+def test_a_short_noisy_height_is_not_taken_for_a_drifting_baseline():
+    t = np.arange(0, 8, 1 / 30)
+    height = (np.exp(-0.04 * t) * np.cos(TURN * t / 1.9)) ** 2
+    for seed in range(20):
+        table = pd.DataFrame({"t": t, "y": np.random.default_rng(seed).normal(height, 0.08)})
+        assert "looks like a magnitude" in data.Record(table).problem

@@ -33,9 +33,7 @@ class Envelope:
         if len(self.heights) <= 3 * HOPS:
             return
         blocks = len(self.heights) / HOPS
-        first, second, third = in_threes(self.heights)
-        jolts = 2 * (np.sqrt(first * third) - second)  # a steady decay has none
-        noise = np.median(abs(jolts)) / MEDIAN_JOLT
+        noise = height_noise(self.heights)
         # Pushes may jolt most of the heights. But noise would jolt the phases too.
         by_phases = _luck(LOPSIDED * phase_noise(z), blocks) + SLOPPY * self.heights.max()
         self.luck = np.fmin(_luck(noise, blocks), by_phases)
@@ -93,6 +91,13 @@ class Envelope:
             return False
         least_fall = (first - second) * (third * last) / (first * second)
         return third - last + self.luck / 2 < LEVEL * least_fall
+
+
+def height_noise(heights: Floats) -> float:
+    """Noise jolts the height from block to block, as a steady decay does not."""
+    first, second, third = in_threes(heights)
+    jolts = 2 * (np.sqrt(first * third) - second)
+    return np.median(abs(jolts)) / MEDIAN_JOLT
 
 
 def _luck(noise: float, blocks: float) -> float:

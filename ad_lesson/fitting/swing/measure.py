@@ -8,6 +8,7 @@ from ..noise import correlation_limit, neighbour_correlation
 from ..trust_region import descend
 from .beats import FAINTEST, beating_modes, how_to_fit, is_ripple
 from .doubt import Beats, Doubt, Request
+from .ends import untouched
 from .envelope import Envelope
 from .repair import is_too_coarse
 from .result import FREE_SWING, OscillationFit
@@ -24,6 +25,10 @@ EVEN_DRIFT = 3 * 5**0.5  # turns a wander into an error, two of which reach an e
 FAINTEST_RIVAL = 0.04  # of the swing's height
 BEATS_IN_BLOCK = 4  # so that a mode of the same height leaks in by under a tenth
 CLEARLY_WORSE = 16  # times the noise's variance: an error larger by this is four errors away
+SWEEP = (
+    "The period keeps changing, by more than the height can explain, as when a drive is swept "
+    "through a resonance. No stretch of that gives the true decay. Record it swinging freely."
+)
 
 
 def measure(signal: Signal, rhythm: Rhythm, request: Request) -> OscillationFit:
@@ -42,10 +47,20 @@ def measure(signal: Signal, rhythm: Rhythm, request: Request) -> OscillationFit:
     run = signal.samples.between(start, end)
     has_ripple = _check_for_beats(signal, rhythm, run, request)
     if not has_ripple:
-        levelled = Samples(run.t, run.y - wave.removed(run.t).get(BASELINE, 0))
-        _ask_if_driven(signal, rhythm, levelled, _block_lengths(signal, rhythm, wave), request)
+        if track.wander and Track(run, rhythm).is_swept():
+            raise Doubt(SWEEP)
+        lengths = _block_lengths(signal, rhythm, wave)
+        _ask_if_driven(signal, rhythm, _levelled(run, wave), lengths, request)
+        stretch = signal.samples.between(*wave.samples.t[[0, -1]])
+        start, end = untouched(_levelled(stretch, wave), rhythm.omega, lengths[0])
+        if np.isfinite([start, end]).any():
+            wave, track = free_swing(signal.samples.between(start, end), rhythm.cut(start, end))
     _ask_if_miscounted(signal, wave, request)
     return _result(signal, rhythm, wave, track)
+
+
+def _levelled(samples: Samples, wave: Wave) -> Samples:
+    return Samples(samples.t, samples.y - wave.removed(samples.t).get(BASELINE, 0))
 
 
 def _other_modes(signal: Signal, rhythm: Rhythm) -> list[Rhythm]:

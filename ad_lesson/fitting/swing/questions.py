@@ -17,6 +17,8 @@ from .samples import is_dated
 
 MOST_OFFERED = 6  # lines; more would not be read
 MOST_TRIED = 16  # requests, to bound the time
+BRAKED = 2  # friction alone does not raise the rate of decay by this factor from one stretch on
+IF_LEFT_ALONE = ", if nothing drove or touched it then"
 DEPTH = 3  # doubts in a row that are followed, as from the column to the stretch
 
 
@@ -31,6 +33,7 @@ class Offer(NamedTuple):
     request: Request
     fit: OscillationFit | None  # None if it only leads to a doubt
     doubt: Doubt | None = None
+    is_part: bool = False  # of a run in which something other than friction acted
 
 
 def answer(finder: Finder, request: Request, dialect: Dialect) -> tuple[str, OscillationFit]:
@@ -62,15 +65,23 @@ def _in_words(finder: Finder, doubt: Doubt, dialect: Dialect) -> str:
     if beats and not fitted:
         return _in_words(finder, beats[0], dialect)
     lines = [str(doubt)]
-    for request, fit, _ in fitted[:MOST_OFFERED]:
+    parts = [offer.fit for offer in fitted if offer.fit and offer.is_part]
+    for request, fit, _, is_part in fitted[:MOST_OFFERED]:
         assert fit
-        lines.append(f"For {_described(finder, request, fit)}:")
-        lines.append(dialect.call(request))
+        if is_part and _is_braked(fit, parts):
+            lines.append(
+                f"After {rounded_time(fit.t0, fit.period)} it fades far faster, as when a hand "
+                f"slows it. Only if it was driven until then, use {dialect.call(request)}"
+            )
+        else:
+            condition = IF_LEFT_ALONE if is_part and fit.kind == FREE_SWING else ""
+            lines.append(f"For {_described(finder, request, fit)}{condition}:")
+            lines.append(dialect.call(request))
     if len(fitted) > MOST_OFFERED or len(doubt.requests) > MOST_TRIED:
         lines.append("There are more. Name the column, or cut the record, to see them.")
     if beats:
         lines.append(_in_words(finder, beats[0], dialect))
-    for request, _, failure in offers:
+    for request, _, failure, _ in offers:
         if failure and not failure.code and len(doubt.requests) > 1 and request.period:
             place = f" in {request.signal!r}" if request.signal else ""
             lines.append(f"A rhythm{place} with a period near {request.period:g} has no sound fit.")
@@ -98,7 +109,7 @@ def _free_swings(offers: list[Offer], period: float) -> list[Offer]:
         if offer.fit and distance(offer.fit.period, period) < NEAR:
             found.append((offer.fit.kind == FREE_SWING, offer.fit.used.sum(), offer))
     found.sort(key=lambda each: each[:2], reverse=True)
-    return [offer for is_free, _, offer in found if is_free == found[0][0]]
+    return [offer._replace(is_part=True) for is_free, _, offer in found if is_free == found[0][0]]
 
 
 def _distinct(offers: list[Offer]) -> list[Offer]:
@@ -109,6 +120,12 @@ def _distinct(offers: list[Offer]) -> list[Offer]:
         if not (offer.fit and any(agree(offer.fit, fit, times=1) for fit in fits)):
             kept.append(offer)
     return kept
+
+
+def _is_braked(fit: OscillationFit, fellows: list[OscillationFit]) -> bool:
+    """Whether it follows a taller stretch of the same run, which faded far more slowly."""
+    earlier = [each for each in fellows if each.stretch[1] <= fit.t0 and each.c > fit.c]
+    return any(each.kind == FREE_SWING and fit.a < BRAKED * each.a for each in earlier)
 
 
 def _described(finder: Finder, request: Request, fit: OscillationFit) -> str:

@@ -59,6 +59,9 @@ class Rhythm(NamedTuple):
     def is_hum(self) -> bool:
         return self.is_steady and self.duration > HUM_CYCLES * self.period
 
+    def cut(self, start: float, end: float) -> "Rhythm":
+        return self._replace(start=max(self.start, start), end=min(self.end, end))
+
     def overlaps(self, other: "Rhythm") -> bool:
         shared = min(self.end, other.end) - max(self.start, other.start)
         return shared > min(self.duration, other.duration) / 2

@@ -6,6 +6,7 @@ from ...checks import Floats
 from ..printing import significant
 from .compare import Candidate, Column, dwarfing_ratio
 from .doubt import Doubt, Request
+from .envelope import height_noise
 from .phasors import phasors
 from .result import FREE_SWING, OscillationFit
 from .rhythm import FADE
@@ -151,7 +152,8 @@ def _shrinks_from_one_side(signal: Signal, fit: OscillationFit) -> bool:
     if len(middles.t) < FEWEST_CYCLES or not is_known.any() or fit.a * stretch.span > -FADE:
         return False
     middles = middles.between(times[0] - fit.period / 2, times[-1] + fit.period / 2)
-    heights = np.interp(middles.t, times[is_known], abs(z[is_known]))
+    sizes: Floats = np.abs(z[is_known])
+    heights = np.interp(middles.t, times[is_known], sizes)
     if len(heights) < 3:
         return False
 
@@ -162,5 +164,7 @@ def _shrinks_from_one_side(signal: Signal, fit: OscillationFit) -> bool:
 
     ratio, miss = line_through(heights)
     error = miss / heights.std() / np.sqrt(len(heights) - 2)
-    is_drift = line_through(middles.t)[1] < miss / 2  # a drifting baseline keeps to the clock
+    # A drifting baseline keeps to the clock. So may a floor, if the heights are noisy.
+    blur = ratio * height_noise(sizes)
+    is_drift = np.hypot(line_through(middles.t)[1], blur) < miss / 2
     return SINKING[0] < abs(ratio) < SINKING[1] and abs(ratio) > LUCK * error and not is_drift

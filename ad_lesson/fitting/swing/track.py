@@ -12,6 +12,8 @@ SUNK = 2  # times the noise: a lower phasor has no phase to speak of
 OUT_OF_STEP = 0.15  # radians, RMS. A sine that is further out of step loses over 1% of its height
 CLEAR_DRIFT = 8  # standard errors; many, because several lengths are tried
 SMALLEST_DRIFT = 1e-3  # of the period, or in radians: less is not worth a word
+SWEPT = 0.015  # of the period: friction changes it by less from each quarter of a run to the next
+RESONANT = 1.5  # the height of a swept resonance changes by at least this factor
 FEW_BLOCKS = 15  # with fewer, the noise is poorly known, and a wander must be far above it
 
 
@@ -59,6 +61,22 @@ class Track:
             count *= 2
         return None
 
+    def is_swept(self) -> bool:
+        """A swing's period depends on its height alone. A swept drive's keeps to the clock."""
+        if not self.wander or len(self.times) < 8 * HOPS:
+            return False
+        quarters = np.array_split(np.arange(len(self.times)), 4)
+        omegas, errors = np.transpose([self._slope(self.phases, rows) for rows in quarters])
+        changes = np.diff(omegas) * np.sign(omegas[-1] - omegas[0])
+        if changes.min() < max(SWEPT * self.omega, CLEAR_DRIFT * errors.max()):
+            return False
+        heights = np.array([self.sizes[rows].mean() for rows in quarters])
+        if heights.max() < RESONANT * heights.min():
+            return False
+        falls = -np.diff(heights)
+        rates = changes / falls  # a swing's period settles as it fades, so these must not grow
+        return falls.min() < 0 or rates[-1] > 2 * rates[0]
+
     def lead(self) -> Floats | None:
         """Times since the start, and how far the swing is then ahead of a steady one, if much."""
         if self.wander < OUT_OF_STEP:
@@ -68,7 +86,7 @@ class Track:
         # Carry on for two blocks at each end, to cover the samples beyond the middles.
         return np.pad(leads, [(0, 0), (2, 2)], "reflect", reflect_type="odd")
 
-    def _slope(self, values: Floats, rows: slice = slice(None)) -> tuple[float, float]:
+    def _slope(self, values: Floats, rows: slice | np.ndarray = slice(None)) -> tuple[float, float]:
         """Against time, over these blocks, and its standard error."""
         weights = self.sizes[rows]
         line, spread = np.polyfit(self.times[rows], values[rows], 1, w=weights, cov="unscaled")
