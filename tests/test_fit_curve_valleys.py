@@ -148,3 +148,25 @@ def test_a_rescue_that_leaves_a_pattern_is_only_offered():
             assert fit_curve(tones, t, y, [1, 1, 1, 1]).rms < 0.11
         except Question as question:
             assert "if a plot bears it out" in str(question) or "credible" in str(question)
+
+
+def test_a_blend_of_the_chosen_peak_and_its_neighbour_asks():
+    case = DOUBTFUL["A peak close to a taller one"](np.random.default_rng(53))
+    assert by_scipy(peak, case.x, case.y, case.start, case.sigma)[0][2] > 2 * case.truth[2]
+    with pytest.raises(Question, match="slides away"):
+        fit_curve(peak, case.x, case.y, case.start, case.sigma)
+
+
+def test_a_poor_fit_is_not_confirmed_by_being_the_widest_valley():
+    x = np.linspace(0, 20, 200)
+    y = np.random.default_rng(0).normal(bell(x, 2, 15, 0.5) + 1.5 + 0.04 * x, 0.08)
+    assert by_scipy(peak, x, y, [10, 1, 1, 1])[0][0] < 0  # a dip, which stands in for the slope
+    with pytest.raises(Question, match="false valley"):
+        fit_curve(peak, x, y, [10, 1, 1, 1])
+
+
+def test_a_poor_fit_in_the_only_valley_is_given():
+    x = np.linspace(0, 20, 200)
+    y = np.sin(x) + x / 10
+    fit = fit_curve(lambda p, x: p[0] * x + p[1], x, y, [-1, 1])
+    assert_allclose(fit.parameters, np.polyfit(x, y, 1))

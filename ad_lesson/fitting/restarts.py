@@ -13,6 +13,7 @@ ROUNDS = 16  # each has one start near the user's, and one for each scatter
 SCATTERS = 0.3, 1, 1.5  # in powers of ten
 STEPS = 20  # for each start, which is enough to show where it leads
 AGREEING = 10  # a valley is confirmed by so many far starts that end in it
+STRAYING = 4  # if no more far starts than this end elsewhere, the model has just one valley
 SAME = 0.05  # two ends are in one valley if no parameter differs by a larger share
 NUDGE = 0.01  # of the gap between samples: over so little, a wave moves in a straight line
 
@@ -20,6 +21,7 @@ NUDGE = 0.01  # of the gap between samples: over so little, a wave moves in a st
 class Search(NamedTuple):
     best: Descent
     is_confirmed: bool  # many starts ended in it
+    is_alone: bool  # and few ended anywhere else
     ends: list[Floats]  # the parameters at the bottom of each valley that was met
 
 
@@ -30,8 +32,10 @@ def search(
     best = first
     ends = [first.parameters] if first.is_firm else []
     agreeing = 0
+    tried = 0
     for other_start, is_far in _other_starts(curve, start):
         rival = descend(curve, y, other_start, STEPS, SMALL)
+        tried += is_far
         if _is_alias(curve, x, rival.parameters):
             continue
         if _is_better(rival, best):
@@ -44,7 +48,8 @@ def search(
             agreeing += is_far and np.allclose(rival.parameters, best.parameters, SAME)
         if agreeing == AGREEING:
             break
-    return Search(best, agreeing == AGREEING, ends)
+    is_confirmed = agreeing == AGREEING
+    return Search(best, is_confirmed, is_confirmed and tried <= AGREEING + STRAYING, ends)
 
 
 def _other_starts(curve: Curve, start: Floats) -> Iterator[tuple[Floats, bool]]:

@@ -22,6 +22,7 @@ LARGE = 0.4  # of the closest fit's size: a smaller curve, such as an overtone, 
 STRAY = 2  # a parameter that changes by this factor has left its start behind
 CLOSE = 0.005  # a fit that leaves under this share of y's variance has nothing left to find
 FAIRLY_CLOSE = 0.05  # enough for the user's own fit, once a search has found none better
+POOR = 0.25  # a fit that leaves more may have missed the main thing
 FEWEST_FOR_NOISE = 30  # in fewer samples, a pattern can pass for noise
 DIGITS = 6  # of a start that is offered: enough to stay in a narrow valley
 LAGS = 1, 2  # a wave with four samples in each cycle shows only at the second
@@ -36,11 +37,14 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
     drawn = data.shape(curve(start))
     found = data.shape_of(first)
     is_chosen = not first.failure and drawn @ found > ALIKE * norm(drawn) * norm(found)
+    has_moved = norm(drawn - found) > FAIRLY_NEAR * norm(found)
+    if is_chosen and has_moved and data.is_closer_where_tall(curve(start), first):
+        raise _slides_away(first)
     if is_chosen and first.is_firm and _is_beyond_doubt(data, start, drawn, first):
         return first, ""
 
     if data.is_final(first):
-        others = Search(first, True, [])
+        others = Search(first, is_confirmed=True, is_alone=True, ends=[])
     else:
         others = search(curve, x, y, start, first, data.is_final)
     best = others.best
@@ -84,26 +88,31 @@ def _kept(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Desce
 def _lowest(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Descent:
     """The lowest valley, if it is surely the lowest and no other is credible."""
     best = others.best
-    lowest = {"the closest fit": best.parameters}
     if data.is_credible(best) and data.is_left_over(drawn, best):
-        raise _which(
-            "Your start matches something in the data, but the fit slides away from it. To fit "
-            "that part, keep only the x near it, or add the rest of the data to the model.",
-            lowest,
-        )
+        raise _slides_away(best)
     for end in others.ends:
         shape = data.shape(data.curve(end))
         is_large = norm(shape) > LARGE * norm(data.shape_of(best))
         if best.is_firm and is_large and data.is_left_over(shape, best):
             doubt = "Two fits are credible, and each describes a part that the other misses."
-            raise _which(doubt, lowest | {"the other": end})
+            raise _which(doubt, {"the closest fit": best.parameters, "the other": end})
     # A model with a parameter too many has no one bottom on which starts could agree.
     is_free_anyway = best is first and not others.ends and data.share(best) <= 1
     most_left = FAIRLY_CLOSE if best is first else CLOSE
     leaves_nothing = data.share(best) < most_left or data.leaves_noise(best)
-    if not best.failure and (others.is_confirmed or leaves_nothing or is_free_anyway):
+    # A poor fit may be only the widest valley, which catches most starts.
+    is_confirmed = others.is_alone or (others.is_confirmed and data.share(best) < POOR)
+    if not best.failure and (is_confirmed or leaves_nothing or is_free_anyway):
         return best
     raise _false_valley(data, first, best)
+
+
+def _slides_away(fit: Descent) -> Question:
+    return _which(
+        "Your start matches something in the data, but the fit slides away from it. To fit "
+        "that part, keep only the x near it, or add the rest of the data to the model.",
+        {"the closest fit": fit.parameters},
+    )
 
 
 def _false_valley(data: "_Data", first: Descent, best: Descent) -> Question:
@@ -177,9 +186,15 @@ class _Data:
         """
         shape = self._in_order(self.shape_of(fit))
         residuals = self._in_order(fit.residuals)
-        is_tall = abs(shape) >= abs(shape).max() / 2
+        is_tall = _is_tall(shape)
         patterns = [abs(residuals[is_tall] @ np.roll(residuals, lag)[is_tall]) for lag in LAGS]
         return max(patterns) < shape[is_tall] @ shape[is_tall]
+
+    def is_closer_where_tall(self, values: Floats, fit: Descent) -> bool:
+        """Where this curve stands out most, it is near the data, and the fit is clearly not."""
+        is_tall = _is_tall(self.shape(values))
+        own_error = norm((self.y - values)[is_tall]) ** 2
+        return norm(fit.residuals[is_tall]) ** 2 > 2 * own_error + self.luck(fit)
 
     def is_left_over(self, shape: Floats, fit: Descent) -> bool:
         """Whether the residuals clearly still hold this curve."""
@@ -190,6 +205,10 @@ class _Data:
         if isinstance(self.x, np.ndarray) and self.x.shape == values.shape:
             return values[np.argsort(self.x, kind="stable")]
         return values
+
+
+def _is_tall(shape: Floats) -> np.ndarray:
+    return abs(shape) >= abs(shape).max() / 2
 
 
 def _explains_some(shape: Floats, values: Floats) -> bool:
