@@ -4,11 +4,20 @@ A cell that fails assigns nothing, so the cells below it would go on with the la
 Each cell that reads a file therefore sets its names to UNREAD first.
 """
 
-from typing import NoReturn
+import re
+from functools import partial
+from typing import Any, NoReturn
+
+from IPython.core.getipython import get_ipython
 
 from ..checks import Question
 
 MESSAGE = "There is no result, because a cell above stopped. Follow its message, and run it again."
+MISTYPED = (
+    "Python could not read this cell, so none of it ran. A file's name needs quotes, and a "
+    'Windows path needs / in place of each \\, as in "C:/data/swing.csv".'
+)
+RESET = re.compile(r"(?m)^([\w =]+) = data\.UNREAD\b")
 
 
 class Unread:
@@ -29,3 +38,18 @@ class Unread:
 
 
 UNREAD = Unread()
+
+
+def reset_if_mistyped(names: dict[str, object], result: Any) -> None:
+    """A cell with a SyntaxError runs no line at all, not even the one that sets UNREAD."""
+    if result is None or not result.error_before_exec:
+        return
+    targets = " ".join(RESET.findall(result.info.raw_cell))
+    for name in re.findall(r"\w+", targets):
+        names[name] = UNREAD
+    if targets:
+        print(MISTYPED)
+
+
+if notebook := get_ipython():
+    notebook.events.register("post_run_cell", partial(reset_if_mistyped, notebook.user_ns))
