@@ -10,11 +10,10 @@ import pandas as pd
 from ..checks import Floats, Question
 from ..fitting import OscillationFit
 from ..fitting.swing.compare import Column
-from ..fitting.swing.doubt import Request
+from ..fitting.swing.doubt import COARSE_CLOCK, CoarseClock, Request
 from ..fitting.swing.finder import Finder
 from ..fitting.swing.questions import MOST_OFFERED, Dialect, answer
 from ..fitting.swing.repair import is_glitch, restarts
-from ..fitting.swing.search import COARSE_CLOCK
 from ..fitting.swing.suspicion import slower_column
 from .columns import (
     MAGNITUDE_NAME,
@@ -141,10 +140,8 @@ class Record:
         try:
             dialect = Dialect(self._line, self._lines_for_samples)
             signal, fit = answer(Finder(columns), request, dialect)
-        except Question as question:
-            if str(question) == COARSE_CLOCK:
-                raise self._count_the_rows(request) from None
-            raise
+        except CoarseClock:
+            raise self._count_the_rows(request) from None
         self.signal = signal
         self.fit = fit
         if request.signal is not None and len(columns) <= MOST_COMPARED:

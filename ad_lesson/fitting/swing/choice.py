@@ -14,7 +14,7 @@ from .compare import (
     plainest,
     standing,
 )
-from .doubt import NO_OSCILLATION, Beats, Doubt, Request
+from .doubt import Beats, Doubt, NoOscillation, Request
 from .finder import Finder
 from .harmonics import MOST_OVERTONES, OFF_PITCH
 from .result import OscillationFit
@@ -46,7 +46,7 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
     """The column and its fit. Raises Doubt unless there is just one."""
     candidates = standing(finder.candidates(request), request.period)
     if not candidates:
-        raise Doubt(NO_OSCILLATION)
+        raise NoOscillation
     wholes = [each for each in candidates if not any(is_double(each, slow) for slow in candidates)]
     best = plainest(wholes)
     rivals = [each for each in candidates if not _is_same_swing(finder, each, best, request)]

@@ -10,6 +10,10 @@ NO_OSCILLATION = (
     "over two samples in each. Check the columns. If the plot shows a few cycles among other "
     "motion, cut the record to them."
 )
+COARSE_CLOCK = (
+    "Rows with the same time differ as much as the swing does, so the times cannot place them. "
+    "Save finer times, and one sensor alone."
+)
 
 
 class Request(NamedTuple):
@@ -39,3 +43,15 @@ class Doubt(Question):
 
 class Beats(Doubt):
     """Its `code` fits two modes."""
+
+
+class NoOscillation(Doubt):
+    def __init__(self) -> None:
+        super().__init__(NO_OSCILLATION)
+
+
+class CoarseClock(Doubt):
+    """A table can get round it, by counting its rows."""
+
+    def __init__(self) -> None:
+        super().__init__(COARSE_CLOCK)

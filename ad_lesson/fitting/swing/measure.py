@@ -7,14 +7,14 @@ from ..error_bars import covariance
 from ..noise import correlation_limit, neighbour_correlation
 from ..trust_region import descend
 from .beats import FAINTEST, beating_modes, how_to_fit, is_ripple
-from .doubt import Beats, Doubt, Request
+from .doubt import Beats, CoarseClock, Doubt, Request
 from .ends import untouched
 from .envelope import Envelope
 from .repair import is_too_coarse
 from .result import FREE_SWING, OscillationFit
 from .rhythm import FADE, NEAR, Rhythm, distance
 from .samples import FEWEST_SAMPLES, TURN, Samples, is_dated
-from .search import COARSE_CLOCK, Signal
+from .search import Signal
 from .stretch import free_swing
 from .track import Track
 from .wave import BASELINE, OVERTONES, ROUNDING, SETTLED, STEPS, Wave, damped_sine, first_guess
@@ -39,7 +39,7 @@ def measure(signal: Signal, rhythm: Rhythm, request: Request) -> OscillationFit:
         _check_for_beats(signal, rhythm, signal.samples.between(rhythm.start, rhythm.end), request)
         raise
     if is_too_coarse(wave.samples):
-        raise Doubt(COARSE_CLOCK)
+        raise CoarseClock
     # The stretch may have been cut from a longer run of the same rhythm, so look at all of that.
     # Its first and last two blocks may reach into rest or a hand.
     start = min(wave.samples.t[0], rhythm.start + 2 * rhythm.block)

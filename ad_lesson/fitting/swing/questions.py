@@ -9,7 +9,7 @@ from ...checks import Question
 from ..printing import power_of_ten, significant
 from .choice import only_answer
 from .compare import agree
-from .doubt import NO_OSCILLATION, Doubt, Request
+from .doubt import CoarseClock, Doubt, NoOscillation, Request
 from .finder import Finder
 from .result import FREE_SWING, OscillationFit
 from .rhythm import NEAR, distance
@@ -40,8 +40,10 @@ def answer(finder: Finder, request: Request, dialect: Dialect) -> tuple[str, Osc
     """The column and its fit. Raises a Question that lists the ways to go on."""
     try:
         return only_answer(finder, request)
+    except CoarseClock:
+        raise
     except Doubt as doubt:
-        if request.period and str(doubt) == NO_OSCILLATION:
+        if request.period and isinstance(doubt, NoOscillation):
             doubt = _other_periods(finder, request)
         raise Question(_in_words(finder, doubt, dialect)) from None
 

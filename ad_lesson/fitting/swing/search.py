@@ -7,7 +7,7 @@ import numpy as np
 
 from ...checks import Floats
 from ..printing import power_of_ten
-from .doubt import Doubt
+from .doubt import CoarseClock
 from .forecast import forecast_rhythms
 from .harmonics import OFF_PITCH, folded, is_in_tune, joined, unseen_fundamentals
 from .repair import is_clipped, is_glitch, is_too_coarse
@@ -22,10 +22,6 @@ LONG_GAP = 0.2  # of the record
 ECHOES = 6  # peaks are tried if there is such a gap
 ROUGHLY = 0.2  # the share by which a period that the user gives may be off
 LEAK = 0.01  # of the tallest rhythm's height: anything lower may have leaked from it
-COARSE_CLOCK = (
-    "Rows with the same time differ as much as the swing does, so the times cannot place them. "
-    "Save finer times, and one sensor alone."
-)
 
 
 class Signal:
@@ -42,7 +38,7 @@ class Signal:
         self.times = elapsed(clock, self.origin)
         self.samples = Samples(self.times[self.rows], values[self.rows] - self.level)
         if is_too_coarse(self.samples):
-            raise Doubt(COARSE_CLOCK)
+            raise CoarseClock
 
     def moment(self, time: float, period: float) -> Any:
         """On the user's clock, to about a hundredth of the period."""
