@@ -287,7 +287,7 @@ def test_a_few_braked_cycles_are_left_out():
 
 def test_a_braked_tail_is_not_offered_as_a_free_swing():
     y = np.exp(-0.02 * T - 0.3 * np.maximum(T - 25, 0)) * np.sin(TURN * T / 1.5) + NOISE
-    (fit,) = offered_fits(T, y, "fades far faster")
+    (fit,) = offered_fits(T, y, "fades at another rate")
     assert fit.a == pytest.approx(-0.02, rel=0.03)
 
 
@@ -306,3 +306,62 @@ def test_a_short_noisy_height_is_not_taken_for_a_drifting_baseline():
     for seed in range(20):
         table = pd.DataFrame({"t": t, "y": np.random.default_rng(seed).normal(height, 0.08)})
         assert "looks like a magnitude" in data.Record(table).problem
+
+
+def test_a_free_swing_between_pumping_and_braking_is_offered():
+    t = np.arange(0, 70, 0.05)
+    fading = 0.03 * np.maximum(t - 20, 0) + 0.15 * np.maximum(t - 55, 0)
+    y = np.minimum(0.3 + t / 20, 1) * np.exp(-fading) * np.sin(TURN * t / 1.5)
+    (fit,) = offered_fits(t, np.random.default_rng(0).normal(y, 0.003))
+    assert fit.a == pytest.approx(-0.03, rel=0.02)
+
+
+@pytest.mark.parametrize("taps", [[7, 14, 22, 29, 36], [10, 19, 31], [12]])
+def test_no_line_spans_a_tap(taps):
+    heights = np.exp(-0.06 * T) * 1.25 ** np.searchsorted(taps, T)
+    fits = offered_fits(T, heights * np.sin(TURN * T / 1.5) + NOISE / 2)
+    assert fits and [fit.a for fit in fits] == pytest.approx([-0.06] * len(fits), rel=0.08)
+
+
+def test_a_light_knock_is_noticed():
+    y = np.exp(-0.02 * T) * np.where(T > 12, 0.9, 1) * np.sin(TURN * T / 1.5) + NOISE
+    fits = offered_fits(T, y)
+    assert fits and [fit.a for fit in fits] == pytest.approx([-0.02] * len(fits), rel=0.08)
+
+
+def test_scraps_between_gaps_are_no_second_rhythm():
+    t = np.arange(0, 26.3, 1 / 30)
+    t = t[(t < 0.55) | (abs(t - 6.4) < 1.1) | (abs(t - 15.25) < 2.5) | (t > 21.75)]
+    y = np.random.default_rng(0).normal(np.exp(-0.032 * t) * np.cos(TURN * t / 1.597), 0.015)
+    assert fit_oscillation(t, y).period == pytest.approx(1.597, rel=1e-3)
+
+
+def test_waving_by_hand_is_no_free_swing():
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        phases = TURN * np.cumsum(1 + 0.05 * hand(rng, len(T), 30)) * 0.05 / 1.5
+        y = (1 + 0.15 * hand(rng, len(T), 30)) * np.sin(phases) + NOISE
+        for period in None, 1.5:
+            fit = data.Record(pd.DataFrame({"t": T, "y": y}), period=period).fit
+            assert fit is None or fit.kind != "free swing"
+
+
+def test_modes_in_the_ratio_of_two_harmonics_still_beat():
+    y = np.exp(-0.02 * T) * (np.sin(TURN * T / 1.5) + 0.7 * np.sin(TURN * T / 1.875 + 1)) + NOISE
+    periods = periods_of_two_modes(question(T, y, "beats"), t=T, y=y)
+    assert periods == pytest.approx([1.5, 1.875], rel=1e-3)
+
+
+def test_a_height_that_levels_off_is_never_a_free_swing():
+    y = (1 + np.exp(-T / 6)) * np.sin(TURN * T / 1.5) + NOISE
+    question(T, y, "levels off")
+    assert fit_oscillation(T, y, period=1.5).kind == "rhythm"
+
+
+def test_a_drive_that_sags_is_not_offered_beside_the_free_swing():
+    t = np.arange(0, 100, 0.05)
+    driven = (1 + 0.15 * np.exp(-t / 40)) * np.sin(TURN * (t - 60) / 1.45)
+    free = 1.03 * np.exp(-0.08 * (t - 60)) * np.sin(TURN * (t - 60) / 1.5)
+    y = np.random.default_rng(0).normal(np.where(t < 60, driven, free), 0.005)
+    (fit,) = offered_fits(t, y)
+    assert (fit.period, fit.a) == pytest.approx((1.5, -0.08), rel=0.02)

@@ -20,9 +20,10 @@ APART = 1.5  # modes whose frequencies differ by a larger factor show as two rhy
 STEPS = 40  # for each fit
 SETTLED = 1e-6  # the share of the error that a step must promise
 FAR_BETTER = 0.2  # two modes must leave under this share of what one mode leaves
-BETTER = 0.7  # or, at one end, under this share of what two modes leave
-LONG_END = 0.25  # of the samples: one mode fits any shorter end
+BETTER = 0.7  # or one mode, where it is calm, under this share of what two modes leave
+LONG_ENOUGH = 0.25  # of the samples: one mode fits any shorter stretch
 FEWEST_BEATS = 0.3  # with less of a beat, two modes can mimic a push or a drift
+GROWN = 2  # a mode that grows by this factor only mimics some other change
 FAINTEST = 0.1  # of the stronger mode's size: a fainter one is only a ripple
 
 
@@ -49,11 +50,12 @@ def beating_modes(samples: Samples, rhythm: Rhythm) -> Floats | None:
         return None
 
     # Two modes can also mimic a swing that was driven or touched. But then one mode fits better
-    # at an end.
-    for is_calm in means.t < envelope.first_knee(), means.t > envelope.last_knee():
-        if LONG_END < is_calm.mean() < 1:
-            end = _one_mode(whole.only(is_calm), rhythm.omega)
-            if end.error < np.sum(two.residuals[is_calm] ** 2) * BETTER:
+    # where it was left alone.
+    for start, end in dict.fromkeys(envelope.calm_stretches()):
+        is_calm = (means.t > start) & (means.t < end)
+        if LONG_ENOUGH < is_calm.mean() < 1:
+            alone = _one_mode(whole.only(is_calm), rhythm.omega)
+            if alone.error < np.sum(two.residuals[is_calm] ** 2) * BETTER:
                 return None
     fitted = Envelope(Samples(whole.t, whole.y - two.residuals), rhythm.omega, rhythm.harmonic)
     return two.parameters if fitted.may_beat() and _make_beats(two.parameters, whole.t) else None
@@ -99,7 +101,8 @@ def _make_beats(parameters: Floats, t: Floats) -> bool:
     _, a, omega, _ = np.transpose([parameters[:4], parameters[5:]])
     beats = np.ptp(omega) * t[-1] / TURN
     are_near = omega.max() < APART * omega.min()
-    return are_near and beats > FEWEST_BEATS and np.ptp(omega) > 2 * np.ptp(a)
+    is_fed = a.max() * t[-1] > np.log(GROWN)
+    return are_near and not is_fed and beats > FEWEST_BEATS and np.ptp(omega) > 2 * np.ptp(a)
 
 
 def is_ripple(parameters: Floats, span: float) -> bool:

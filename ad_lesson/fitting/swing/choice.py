@@ -27,6 +27,7 @@ from .suspicion import (
     ask_if_hum,
     ask_if_larger_column,
     ask_if_slower_column,
+    is_handling,
 )
 from .wave import OVERTONES
 
@@ -54,11 +55,10 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
         raise _which(UNSURE, [best, *rivals], request)
     if rivals:
         raise _which(SEVERAL, [best, *rivals], request)
-    if not request.period and any(
-        each.omega == best.rhythm.omega for each in best.signal.fundamentals
-    ):
-        raise _which(OVERTONE, [best], request)
     fit = finder.fit(best, request)
+    is_overtone = any(each.omega == best.rhythm.omega for each in best.signal.fundamentals)
+    if is_overtone and not request.period and not isinstance(fit, Beats):
+        raise _which(OVERTONE, [best], request)
     if isinstance(fit, Doubt):
         raise fit
 
@@ -71,7 +71,7 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
         ask_if_larger_column(finder.columns, candidates, best, fit, choice)
         ask_if_coupled(candidates, best)
         ask_if_half_a_swing(best, fit, choice)
-    return best.name, fit
+    return best.name, fit.not_free() if is_handling(best, fit) else fit
 
 
 def _is_same_swing(finder: Finder, other: Candidate, best: Candidate, request: Request) -> bool:
@@ -88,7 +88,7 @@ def _is_same_swing(finder: Finder, other: Candidate, best: Candidate, request: R
         if is_alike and other.name == best.name and not at_same_time:
             return isinstance(finder.fit(other, request), Doubt)
         return is_alike
-    if other.name == best.name and _is_part_of(fit, other):
+    if other.name == best.name and (_is_part_of(fit, other) or _is_accounted_for(fit, other)):
         return True
     if times == 1 and not is_close(other, best, NEAR):
         return False
@@ -115,6 +115,13 @@ def _is_part_of(fit: OscillationFit, other: Candidate) -> bool:
     shortest = min(periods) / (1 + OFF_PITCH)
     longest = max(periods) * (1 + OFF_PITCH)
     return shortest < multiple * other.rhythm.period < longest
+
+
+def _is_accounted_for(fit: OscillationFit, other: Candidate) -> bool:
+    """Scraps of a swing between gaps may fit another period. But the fit leaves no room for it."""
+    times = other.signal.times
+    during = (times >= other.rhythm.start) & (times <= other.rhythm.end)
+    return abs(fit.residuals[during]).max() < other.rhythm.height / 2 and fit.lead is None
 
 
 def _is_clipped(signal: Signal) -> bool:

@@ -46,17 +46,19 @@ def measure(signal: Signal, rhythm: Rhythm, request: Request) -> OscillationFit:
     end = max(wave.samples.t[-1], rhythm.end - 2 * rhythm.block)
     run = signal.samples.between(start, end)
     has_ripple = _check_for_beats(signal, rhythm, run, request)
+    is_fed = False
     if not has_ripple:
         if track.wander and Track(run, rhythm).is_swept():
             raise Doubt(SWEEP)
         lengths = _block_lengths(signal, rhythm, wave)
-        _ask_if_driven(signal, rhythm, _levelled(run, wave), lengths, request)
+        is_fed = _ask_if_driven(signal, rhythm, _levelled(run, wave), lengths, request)
         stretch = signal.samples.between(*wave.samples.t[[0, -1]])
         start, end = untouched(_levelled(stretch, wave), rhythm.omega, lengths[0])
         if np.isfinite([start, end]).any():
             wave, track = free_swing(signal.samples.between(start, end), rhythm.cut(start, end))
     _ask_if_miscounted(signal, wave, request)
-    return _result(signal, rhythm, wave, track)
+    result = _result(signal, rhythm, wave, track)
+    return result.not_free() if is_fed else result
 
 
 def _levelled(samples: Samples, wave: Wave) -> Samples:
@@ -99,26 +101,39 @@ def _check_for_beats(signal: Signal, rhythm: Rhythm, run: Samples, request: Requ
 
 def _ask_if_driven(
     signal: Signal, rhythm: Rhythm, samples: Samples, lengths: list[int], request: Request
-) -> None:
+) -> bool:
+    """Returns whether the height levels off, which a user who gives the period has accepted."""
+    levels_off = False
     for cycles in lengths:
         envelope = Envelope(samples, rhythm.omega, cycles)
         if (knee := envelope.knee()) is not None:
             block = cycles * TURN / rhythm.omega
+            calm = np.array(envelope.calm_stretches()) + [block, -block]
             moment = signal.moment(knee, 100 * rhythm.period)  # to about a cycle
             raise Doubt(
                 f"Near {moment}, the height changes as friction alone cannot make it. The swing "
                 "was driven or pushed, or touched, or it beats slowly, or the sensor's range was "
                 "too small.\nOnly a stretch that was left alone gives the true decay.",
-                request._replace(start=signal.moment(envelope.last_knee() + block, rhythm.period)),
-                request._replace(end=signal.moment(envelope.first_knee() - block, rhythm.period)),
+                *(_cut(request, signal, rhythm, start, end) for start, end in calm),
                 free_near=rhythm.period,
             )
-        if envelope.levels_off() and not request.period:
+        levels_off |= envelope.levels_off()
+        if levels_off and not request.period:
             raise Doubt(
                 "The height levels off, where friction would go on taking from it. The swing is "
                 "being driven, or it beats slowly, so no fit gives its true decay. Record it "
                 f"swinging freely. To fit it all the same, pass period={rhythm.period:.3g}."
             )
+    return levels_off
+
+
+def _cut(request: Request, signal: Signal, rhythm: Rhythm, start: float, end: float) -> Request:
+    """An infinite time leaves that end as it was."""
+    if np.isfinite(start):
+        request = request._replace(start=signal.moment(start, rhythm.period))
+    if np.isfinite(end):
+        request = request._replace(end=signal.moment(end, rhythm.period))
+    return request
 
 
 def _block_lengths(signal: Signal, rhythm: Rhythm, wave: Wave) -> list[int]:

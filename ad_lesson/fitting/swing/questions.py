@@ -11,13 +11,13 @@ from .choice import only_answer
 from .compare import agree
 from .doubt import CoarseClock, Doubt, NoOscillation, Request
 from .finder import Finder
-from .result import FREE_SWING, OscillationFit
+from .result import FADED, FREE_SWING, OscillationFit
 from .rhythm import NEAR, distance
 from .samples import is_dated
 
 MOST_OFFERED = 6  # lines; more would not be read
 MOST_TRIED = 16  # requests, to bound the time
-BRAKED = 2  # friction alone does not raise the rate of decay by this factor from one stretch on
+SAME_DECAY = 0.15  # the share by which two stretches of one swing may differ in their decay
 IF_LEFT_ALONE = ", if nothing drove or touched it then"
 DEPTH = 3  # doubts in a row that are followed, as from the column to the stretch
 
@@ -68,17 +68,19 @@ def _in_words(finder: Finder, doubt: Doubt, dialect: Dialect) -> str:
         return _in_words(finder, beats[0], dialect)
     lines = [str(doubt)]
     parts = [offer.fit for offer in fitted if offer.fit and offer.is_part]
+    asides = []
     for request, fit, _, is_part in fitted[:MOST_OFFERED]:
         assert fit
-        if is_part and _is_braked(fit, parts):
-            lines.append(
-                f"After {rounded_time(fit.t0, fit.period)} it fades far faster, as when a hand "
-                f"slows it. Only if it was driven until then, use {dialect.call(request)}"
+        if is_part and fit.kind == FREE_SWING and _is_contradicted(fit, parts):
+            asides.append(
+                f"From {rounded_time(fit.t0, fit.period)} it fades at another rate, as when a hand "
+                f"slows or feeds it. Only if it was left alone then, use {dialect.call(request)}"
             )
         else:
             condition = IF_LEFT_ALONE if is_part and fit.kind == FREE_SWING else ""
             lines.append(f"For {_described(finder, request, fit)}{condition}:")
             lines.append(dialect.call(request))
+    lines += asides
     if len(fitted) > MOST_OFFERED or len(doubt.requests) > MOST_TRIED:
         lines.append("There are more. Name the column, or cut the record, to see them.")
     if beats:
@@ -106,12 +108,14 @@ def _offers(finder: Finder, doubt: Doubt, depth: int) -> list[Offer]:
 
 def _free_swings(offers: list[Offer], period: float) -> list[Offer]:
     """With the longest first. If none fades, a steady stretch still gives the period."""
-    found = []
-    for offer in offers:
-        if offer.fit and distance(offer.fit.period, period) < NEAR:
-            found.append((offer.fit.kind == FREE_SWING, offer.fit.used.sum(), offer))
-    found.sort(key=lambda each: each[:2], reverse=True)
-    return [offer._replace(is_part=True) for is_free, _, offer in found if is_free == found[0][0]]
+    by_fit = {offer.fit: offer for offer in offers if offer.fit}
+    fits = [fit for fit in by_fit if distance(fit.period, period) < NEAR]
+    fits = [fit for fit in fits if fit.kind == FREE_SWING] or fits
+    # A drive that is off resonance sags a little as it settles. Its period gives it away.
+    faded = [fit for fit in fits if fit.share_left() < FADED]
+    fits = [fit for fit in fits if fit in faded or all(agree(fit, each, 1) for each in faded)]
+    fits.sort(key=lambda fit: fit.used.sum(), reverse=True)
+    return [by_fit[fit]._replace(is_part=True) for fit in fits]
 
 
 def _distinct(offers: list[Offer]) -> list[Offer]:
@@ -124,10 +128,11 @@ def _distinct(offers: list[Offer]) -> list[Offer]:
     return kept
 
 
-def _is_braked(fit: OscillationFit, fellows: list[OscillationFit]) -> bool:
-    """Whether it follows a taller stretch of the same run, which faded far more slowly."""
-    earlier = [each for each in fellows if each.stretch[1] <= fit.t0 and each.c > fit.c]
-    return any(each.kind == FREE_SWING and fit.a < BRAKED * each.a for each in earlier)
+def _is_contradicted(fit: OscillationFit, parts: list[OscillationFit]) -> bool:
+    """Whether the tallest free stretch of the run, where a touch shows best, fades otherwise."""
+    tallest = max(parts, key=lambda each: each.c)
+    error = np.hypot(fit.standard_errors["a"], tallest.standard_errors["a"])
+    return abs(fit.a - tallest.a) > max(SAME_DECAY * abs(tallest.a), 3 * error)
 
 
 def _described(finder: Finder, request: Request, fit: OscillationFit) -> str:

@@ -1,6 +1,6 @@
 """What fit_oscillation returns, and how it is printed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from .samples import elapsed
 from .wave import damped_sine, own_time
 
 FREE_SWING = "free swing"
+FADED = 0.6  # of its first height: a rhythm that ends with less has faded beyond doubt
 
 
 @dataclass(repr=False, eq=False)
@@ -43,6 +44,14 @@ class OscillationFit:
     def predict(self, t: ArrayLike) -> Floats:
         parameters = np.array([np.log(self.c), self.a, self.omega, self.gamma, self.offset])
         return damped_sine(parameters, own_time(elapsed(t, self.t0), self.lead))
+
+    def share_left(self) -> float:
+        """Of its first height, at the end of the stretch."""
+        return float(np.exp(self.a * elapsed([self.stretch[1]], self.t0)[0]))
+
+    def not_free(self) -> "OscillationFit":
+        """The same fit, for a rhythm that may fade, but was not left alone."""
+        return replace(self, kind="rhythm") if self.kind == FREE_SWING else self
 
     def drift_in_words(self, unit: float = 1) -> str:
         first, last = unit * np.array(self.drift)

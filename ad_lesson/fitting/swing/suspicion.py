@@ -8,7 +8,7 @@ from .compare import Candidate, Column, dwarfing_ratio
 from .doubt import Doubt, Request
 from .envelope import height_noise
 from .phasors import phasors
-from .result import FREE_SWING, OscillationFit
+from .result import FADED, FREE_SWING, OscillationFit
 from .rhythm import FADE
 from .samples import Samples
 from .search import Signal
@@ -40,18 +40,22 @@ def ask_if_hum(best: Candidate, fit: OscillationFit, choice: Request) -> None:
 
 
 def ask_if_handling(best: Candidate, fit: OscillationFit, choice: Request) -> None:
-    is_more_than_noise = fit.residual_correlation > SMOOTH
-    is_rough = best.rhythm.miss > ROUGH and is_more_than_noise
-    is_brief_and_level = fit.kind != FREE_SWING and fit.used.mean() < MOSTLY
-    # A pendulum's period shortens as it fades, if it changes. A walker's pace wanders, or slows.
-    shortens = fit.drift and fit.drift[0] > fit.drift[1]
-    is_unsteady = fit.lead is not None and not shortens and fit.harmonic == 1
-    if is_rough and (is_brief_and_level or is_unsteady):
+    if is_handling(best, fit):
         raise Doubt(
             "The only clear rhythm is rough, as when a sensor is carried or "
             "shaken. If the swing comes at another time, cut the record to it.",
             choice,
         )
+
+
+def is_handling(best: Candidate, fit: OscillationFit) -> bool:
+    is_more_than_noise = fit.residual_correlation > SMOOTH
+    is_rough = best.rhythm.miss > ROUGH and is_more_than_noise
+    is_brief_and_level = fit.kind != FREE_SWING and fit.used.mean() < MOSTLY
+    # A pendulum's period shortens as it fades, if it changes. A walker's pace wanders, or slows.
+    shortens = fit.share_left() < FADED and fit.drift and fit.drift[0] > fit.drift[1]
+    is_unsteady = fit.lead is not None and not shortens and fit.harmonic == 1
+    return is_rough and (is_brief_and_level or is_unsteady)
 
 
 def ask_if_slower_column(
@@ -109,8 +113,9 @@ def ask_if_half_a_swing(best: Candidate, fit: OscillationFit, choice: Request) -
         raise Doubt(
             f"{best.name!r} looks like a magnitude, a height or a pull along a string. Those "
             f"repeat twice in every swing, which would then take about {2 * fit.period:.3g}.\n"
-            "If it is one, use a column with a sign, or double the period that the line gives and "
-            "do not trust its decay. If it is not, its baseline drifts, and the line is right.",
+            "If it is one, use a column with a sign, or double the period that the line gives. If "
+            "it is not, the period is right. Trust the decay only if a drifting baseline is the "
+            "cause, and the reading is in proportion to the swing.",
             choice,
         )
 
