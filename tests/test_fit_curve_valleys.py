@@ -1,6 +1,7 @@
 """fit_curve keeps the valley that the user chose, says when it leaves it, and asks in doubt."""
 
 import ast
+import contextlib
 import re
 
 import numpy as np
@@ -170,3 +171,15 @@ def test_a_poor_fit_in_the_only_valley_is_given():
     y = np.sin(x) + x / 10
     fit = fit_curve(lambda p, x: p[0] * x + p[1], x, y, [-1, 1])
     assert_allclose(fit.parameters, np.polyfit(x, y, 1))
+
+
+def test_a_careless_start_does_not_leave_a_small_peak_out():
+    def peaks(p, x):
+        return bell(x, *p[:3]) + bell(x, *p[3:6]) + bell(x, *p[6:])
+
+    x = np.linspace(0, 12, 400)
+    clean = peaks([10, 2.2, 0.1, 3, 5.1, 0.15, 1, 8.4, 0.25], x)
+    for seed in range(4):
+        y = np.random.default_rng(seed).normal(clean, 0.15)
+        with contextlib.suppress(Question):
+            assert fit_curve(peaks, x, y, np.ones(9)).rms < 0.17

@@ -21,7 +21,7 @@ FAIRLY_NEAR = 0.7  # the same, once a search has shown no valley that explains i
 LARGE = 0.4  # of the closest fit's size: a smaller curve, such as an overtone, is no rival
 STRAY = 2  # a parameter that changes by this factor has left its start behind
 CLOSE = 0.005  # a fit that leaves under this share of y's variance has nothing left to find
-FAIRLY_CLOSE = 0.05  # enough for the user's own fit, once a search has found none better
+FAIRLY_CLOSE = 0.05  # enough for the user's own fit to a short table, if a search finds none better
 POOR = 0.25  # a fit that leaves more may have missed the main thing
 FEWEST_FOR_NOISE = 30  # in fewer samples, a pattern can pass for noise
 DIGITS = 6  # of a start that is offered: enough to stay in a narrow valley
@@ -98,7 +98,7 @@ def _lowest(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Des
             raise _which(doubt, {"the closest fit": best.parameters, "the other": end})
     # A model with a parameter too many has no one bottom on which starts could agree.
     is_free_anyway = best is first and not others.ends and data.share(best) <= 1
-    most_left = FAIRLY_CLOSE if best is first else CLOSE
+    most_left = FAIRLY_CLOSE if best is first and len(data.y) < FEWEST_FOR_NOISE else CLOSE
     leaves_nothing = data.share(best) < most_left or data.leaves_noise(best)
     # A poor fit may be only the widest valley, which catches most starts.
     is_confirmed = others.is_alone or (others.is_confirmed and data.share(best) < POOR)
