@@ -162,3 +162,17 @@ def test_an_angle_is_unwrapped(name, lowest, wrap):
 )
 def test_nothing_else_is_unwrapped(name, y):
     assert (data.Record(pd.DataFrame({"t": T, name: y})).y == y).all()
+
+
+@pytest.mark.parametrize(("turn", "digits"), [(360, 0), (360, 2), (2 * np.pi, 4)])
+def test_an_angle_with_any_name_is_unwrapped(turn, digits):
+    table = pd.DataFrame({"t": T, "pos": np.round(turn / 5 * Y, digits) % turn})
+    fit = data.Record(table).fit
+    assert (fit.c, fit.a) == pytest.approx((turn / 5, -0.1), rel=0.02)
+
+
+@pytest.mark.parametrize("height", [5, 6, 2 * np.pi, 300, 355, 360])
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_a_square_wave_is_not_unwrapped(height, noise):
+    y = height * ((np.sin(2 * np.pi * T) > 0) + noise * NOISE)
+    assert np.array_equal(data.Record(pd.DataFrame({"t": T, "volts": y})).y, y)

@@ -13,11 +13,12 @@ RESULTS = {
 }
 
 
-def test_a_windows_path_leaves_no_earlier_result():
+def test_a_mistyped_name_leaves_no_earlier_result():
     sources = ["from ad_lesson import data"]
     for lesson, name in RESULTS.items():
         (cell,) = [cell.source for cell in cells_of(lesson) if "\nFILE" in cell.source]
         sources += [f"{name} = 1", cell + '\nFILE = "C:\\Users\\me\\swing.csv"', name]
+    sources += ["record = 1", "record = data.UNREAD\nFILE = swing_1.csv", "record"]
     sources += ["record = 1", "a slip in another cell", "record"]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
     cells = NotebookClient(notebook, allow_errors=True).execute().cells

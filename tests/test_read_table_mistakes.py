@@ -112,3 +112,8 @@ def test_a_panel_that_is_too_small(text):
     Path("small.csv").write_text(text)
     with pytest.raises(Question, match="At least"):
         read_panel("small.csv", 1)
+
+
+def test_a_backslash_that_python_has_swallowed():
+    with pytest.raises(Question, match="Write / in place"):
+        read_table("D:\new\test.csv")

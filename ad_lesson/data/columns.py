@@ -17,6 +17,7 @@ FEWEST_STEPS = 5  # with fewer, any column might run one way
 BURST = 10  # rows
 END_TO_END = 0.9  # of its range: an unnamed clock covers this from its first row to its last
 FEWEST_COUNTS = 256  # in a turn of an encoder
+FEWEST_LEVELS = 3  # a square wave that is unwrapped has no more, unless it is noisy
 LOOKED_AT = 1000  # cells, at the top of a column of text
 # An arctangent wraps at half a turn, and a counter at 2¹⁶.
 WRAPS = np.pi, 2 * np.pi, 180, 360, 2**16
@@ -66,13 +67,27 @@ def unwrapped(angles: Floats) -> Floats:
     return angles
 
 
-def unwrapped_counts(counts: Floats) -> Floats:
-    """The same for an encoder with no unit. A square wave, unwrapped, would hardly move."""
-    wrap = 2 ** np.ceil(np.log2(np.ptp(counts) + 1)) if len(counts) else 0
-    jumps = np.diff(counts)[abs(np.diff(counts)) > 0.75 * wrap]
+def unwrapped_unnamed(values: Floats) -> Floats:
+    """The same for a column that is not called an angle, so its jumps must prove themselves."""
+    if not len(values):
+        return values
+    counter = 2 ** np.ceil(np.log2(np.ptp(values) + 1))
+    is_counted = counter >= FEWEST_COUNTS and not (values % 1).any()
+    for wrap in [2 * np.pi, 360, counter] if is_counted else [2 * np.pi, 360]:
+        if _wraps(values, wrap):
+            return np.unwrap(values, period=wrap)
+    return values
+
+
+def _wraps(values: Floats, wrap: float) -> bool:
+    """A swing passes smoothly over the join, there and back. A square wave does not."""
+    steps = np.diff(values)
+    is_jump = abs(steps) > 0.75 * wrap
+    jumps = steps[is_jump]
     goes_both_ways = len(jumps) > 2 and (jumps[1:] * jumps[:-1] < 0).all()
-    if wrap < FEWEST_COUNTS or not goes_both_ways or (counts % 1).any():
-        return counts
-    smooth = np.unwrap(counts, period=wrap)
+    if np.ptp(values) > 1.01 * wrap or not goes_both_ways or is_jump.all():
+        return False
+    smooth = np.unwrap(values, period=wrap)
     is_a_wave = np.std(np.diff(smooth)) < np.std(smooth) / 2  # and not merely noise
-    return smooth if is_a_wave and np.ptp(smooth) > 2 else counts
+    is_seamless = np.median(wrap - abs(jumps)) <= abs(steps[~is_jump]).max()
+    return is_a_wave and is_seamless and len(np.unique(smooth)) > FEWEST_LEVELS

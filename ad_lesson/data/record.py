@@ -22,7 +22,7 @@ from .columns import (
     likeliest,
     sensor_of,
     unwrapped,
-    unwrapped_counts,
+    unwrapped_unnamed,
 )
 from .units import ANGLE_NAME, RADIANS, SECONDS, spelled_plainly, unit_in
 
@@ -94,7 +94,7 @@ class Record:
         rows = np.flatnonzero(np.isfinite(t))
         rows = rows[~is_glitch(t[rows]) & np.isfinite(y[rows])]
         rows = rows[np.argsort(t[rows], kind="stable")]
-        return t[rows], unwrapped(y[rows]) if self._is_angle(name) else unwrapped_counts(y[rows])
+        return t[rows], unwrapped(y[rows]) if self._is_angle(name) else unwrapped_unnamed(y[rows])
 
     def clock_of(self, name: str) -> str:
         """The nearest clock to the left, since runs that stand side by side each have their own."""

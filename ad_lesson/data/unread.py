@@ -14,8 +14,8 @@ from ..checks import Question
 
 MESSAGE = "There is no result, because a cell above stopped. Follow its message, and run it again."
 MISTYPED = (
-    "Python could not read this cell, so none of it ran. A file's name needs quotes, and a "
-    'Windows path needs / in place of each \\, as in "C:/data/swing.csv".'
+    "Python could not follow this cell. A file's name or a date needs quotes, and a Windows path "
+    'needs / in place of each \\, as in "C:/data/swing.csv".'
 )
 RESET = re.compile(r"(?m)^([\w =]+) = data\.UNREAD\b")
 
@@ -42,7 +42,7 @@ UNREAD = Unread()
 
 def reset_if_mistyped(names: dict[str, object], result: Any) -> None:
     """A cell with a SyntaxError runs no line at all, not even the one that sets UNREAD."""
-    if result is None or not result.error_before_exec:
+    if result is None or not (result.error_before_exec or type(result.error_in_exec) is NameError):
         return
     targets = " ".join(RESET.findall(result.info.raw_cell))
     for name in re.findall(r"\w+", targets):

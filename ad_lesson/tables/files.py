@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import zipfile
 from pathlib import Path
 
@@ -30,6 +31,8 @@ def table_file(name: str | os.PathLike[str]) -> Path:
     if os.path.isdir(path):
         inside = _such_as(_tables_in(path))
         raise MissingFile(f"{path} is a folder. Give the name of a table inside it{inside}.")
+    if re.search(r"[\a-\r]", str(path)):  # as "\new" and "\test" become in a Windows path
+        raise MissingFile(f"Python read the name as {str(path)!r}. Write / in place of each \\.")
     if not os.path.isfile(path):
         raise MissingFile(
             f"There is no file {path.absolute()}. Put it beside the notebook, or correct the "

@@ -11,6 +11,8 @@ from .question import Question, ask
 from .times import ORDERED, readings
 
 STEPS = {"oldest first": 1, "newest first": -1}  # the values of `order`, for times that do not sort
+FEWEST_TO_COMPARE = 6  # rows. Fewer may be in order by chance
+FAR = 3  # times the usual step
 
 
 def shown(time: object) -> str:
@@ -25,6 +27,7 @@ def span(times: pd.Series) -> str:
 def in_order(times: pd.Series, order: str | None) -> pd.Series:
     """Dates and years are sorted. Other times keep the file's order, if their numbers rise."""
     if times.dtype.kind in "mM" or (times.dtype.kind == "f" and times.min() > 1000):
+        _refuse_a_stray(times)
         return times.sort_values()
     if order in STEPS:
         return times.iloc[:: STEPS[order]]
@@ -35,6 +38,24 @@ def in_order(times: pd.Series, order: str | None) -> pd.Series:
             doubt = f"Line {line} has {shown(times[line])!r}, so the order of the rows is unclear."
             raise ask(doubt, {f"order={each!r}": f"rows sorted {each}" for each in STEPS})
     return times
+
+
+def _refuse_a_stray(times: pd.Series) -> None:
+    """A row that is out of order, and far from all the others, has a mistyped time."""
+    if len(times) < FEWEST_TO_COMPARE:
+        return
+    ranked = times.sort_values()
+    gaps = ranked.diff().iloc[1:]
+    for end in 0, -1:
+        line = ranked.index[end]
+        others = times.drop(line)
+        is_sorted = others.is_monotonic_increasing or others.is_monotonic_decreasing
+        is_amid = line not in times.index[[0, -1]]
+        if is_sorted and is_amid and gaps.iloc[end] > FAR * gaps.median():
+            raise Question(
+                f"Line {line} has {shown(times[line])!r}, which is out of order, and far from the "
+                f"other times. They run {span(others)}. Correct it, or move the row to its place."
+            )
 
 
 def before_date(times: pd.Series, change: str, file_orders: list[str]) -> NDArray[np.bool_]:

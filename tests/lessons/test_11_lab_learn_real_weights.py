@@ -427,3 +427,10 @@ def test_the_placebo_test_sees_for_itself_that_a_mix_falls_short():
     names = run_lesson(LESSON).names
     differences = names["differences"] | {"shop A": names["difference"] + 50}
     assert "No mix" in repr(figures.placebo_test(differences, names["before"]))
+
+
+def test_a_mistyped_year_is_not_sorted_into_the_past(tmp_path):
+    months = list(pd.date_range("2022-01-01", periods=24, freq="MS").strftime("%b %Y"))
+    months[20] = "Sep 2013"
+    with pytest.raises(Question, match="Line 22 has '2013-09-01', which is out of order"):
+        read_panel(saved(shops(months), tmp_path), "Jul 2023")
