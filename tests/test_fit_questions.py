@@ -365,3 +365,25 @@ def test_a_drive_that_sags_is_not_offered_beside_the_free_swing():
     y = np.random.default_rng(0).normal(np.where(t < 60, driven, free), 0.005)
     (fit,) = offered_fits(t, y)
     assert (fit.period, fit.a) == pytest.approx((1.5, -0.08), rel=0.02)
+
+
+@pytest.mark.parametrize(("when", "change"), [(4.5, 0.88 + 0.25j), (8, 0.77), (10, 1.15 - 0.1j)])
+def test_one_nudge_in_a_short_swing_is_noticed(when, change):
+    t = np.arange(0, 16, 1 / 30)
+    y = (np.where(t > when, change, 1) * np.exp((-0.04 + 1j * TURN / 1.5) * t)).real
+    fits = offered_fits(t, np.random.default_rng(0).normal(y, 0.02), "touched")
+    assert fits[0].a == pytest.approx(-0.04, rel=0.1)
+
+
+def test_a_spring_that_trades_its_bounce_for_a_sway_gets_no_line():
+    share = np.exp(-(((T - 20) / 6) ** 2))  # of the energy, that is in the sway
+    x = np.sqrt(share + 0.01) * np.sin(TURN * T / 1.5)
+    y = np.sqrt(1.01 - share) * np.sin(TURN * T / 0.75)
+    table = pd.DataFrame({"t": T, "x": x + NOISE, "y": y + NOISE[::-1]})
+    assert offered_records(table, "a spring starts to sway") == []
+
+
+def test_a_clock_with_no_name_may_start_again():
+    millis = np.r_[83000 + 50 * np.arange(10), 1000 * T]
+    table = pd.DataFrame({"column 1": millis, "column 2": np.r_[Y[:10], Y]})
+    assert offered_records(table, "starts again")[-1].fit.period == pytest.approx(1500, rel=1e-3)

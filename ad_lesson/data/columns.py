@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..checks import Floats
-from ..fitting.swing.repair import is_glitch
+from ..fitting.swing.repair import is_glitch, restarts
 
 TIME_NAME = re.compile(
     r"time|zeit|temps|tiempo|tempo\b|second|millis|micros|elapsed|stamp|^clock$|^t\b", re.IGNORECASE
@@ -36,6 +36,12 @@ def is_clock(name: str, values: Floats) -> bool:
         return True
     values = values[~is_glitch(values)]
     return abs(values[-1] - values[0]) > END_TO_END * np.ptp(values)
+
+
+def is_reset_clock(values: Floats) -> bool:
+    """As when an Arduino restarts during a log: it starts again, and its longest run is a clock."""
+    rows = restarts(values)
+    return bool(rows) and is_clock("", max(np.split(values, rows), key=len))
 
 
 def likeliest(clocks: dict[str, Floats]) -> list[str]:

@@ -18,6 +18,7 @@ from ..fitting.swing.suspicion import slower_column
 from .columns import (
     MAGNITUDE_NAME,
     is_clock,
+    is_reset_clock,
     is_spoilt,
     likeliest,
     sensor_of,
@@ -55,6 +56,9 @@ class Record:
         self._spoilt = [str(name) for name, column in table.items() if is_spoilt(column)]
         self.clocks = [name for name, values in self.columns.items() if is_clock(name, values)]
         self._given_time = None if time is None else self._named(time, "time")
+        first, values = next(iter(self.columns.items()))
+        if not self.clocks and len(self.columns) > 1 and is_reset_clock(values):
+            self.clocks = [first]
         if not self.clocks and time is None:
             self.columns = {ROW_NUMBER: np.arange(len(table), dtype=float)} | self.columns
             self.clocks = [ROW_NUMBER]

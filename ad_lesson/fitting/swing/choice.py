@@ -59,6 +59,9 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
     is_overtone = any(each.omega == best.rhythm.omega for each in best.signal.fundamentals)
     if is_overtone and not request.period and not isinstance(fit, Beats):
         raise _which(OVERTONE, [best], request)
+    is_open = request.period is None and request.signal is None
+    if is_open and not isinstance(fit, Beats):
+        ask_if_coupled(candidates, best)
     if isinstance(fit, Doubt):
         raise fit
 
@@ -66,11 +69,10 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
     if request.period is None:
         ask_if_hum(best, fit, choice)
         ask_if_handling(best, fit, choice)
-    if request.period is None and request.signal is None:
+    if is_open:
         ask_if_slower_column(finder.columns, best, fit, choice)
         ask_if_larger_column(finder.columns, candidates, best, fit, choice)
-        ask_if_coupled(candidates, best)
-        ask_if_half_a_swing(best, fit, choice)
+        ask_if_half_a_swing(candidates, best, fit, choice)
     return best.name, fit.not_free() if is_handling(best, fit) else fit
 
 

@@ -10,6 +10,7 @@ from .beats import FAINTEST, beating_modes, how_to_fit, is_ripple
 from .doubt import Beats, CoarseClock, Doubt, Request
 from .ends import untouched
 from .envelope import Envelope
+from .nudge import nudge_time
 from .repair import is_too_coarse
 from .result import FREE_SWING, OscillationFit
 from .rhythm import FADE, NEAR, Rhythm, distance
@@ -54,6 +55,10 @@ def measure(signal: Signal, rhythm: Rhythm, request: Request) -> OscillationFit:
         is_fed = _ask_if_driven(signal, rhythm, _levelled(run, wave), lengths, request)
         stretch = signal.samples.between(*wave.samples.t[[0, -1]])
         start, end = untouched(_levelled(stretch, wave), rhythm.omega, lengths[0])
+        if (nudge := nudge_time(wave)) is not None and start < nudge < end:
+            margin = rhythm.period / 2
+            calm = np.array([(-np.inf, nudge - margin), (nudge + margin, np.inf)])
+            raise _touched(signal, rhythm, request, nudge, calm)
         if np.isfinite([start, end]).any():
             wave, track = free_swing(signal.samples.between(start, end), rhythm.cut(start, end))
     _ask_if_miscounted(signal, wave, request)
@@ -109,14 +114,7 @@ def _ask_if_driven(
         if (knee := envelope.knee()) is not None:
             block = cycles * TURN / rhythm.omega
             calm = np.array(envelope.calm_stretches()) + [block, -block]
-            moment = signal.moment(knee, 100 * rhythm.period)  # to about a cycle
-            raise Doubt(
-                f"Near {moment}, the height changes as friction alone cannot make it. The swing "
-                "was driven or pushed, or touched, or it beats slowly, or the sensor's range was "
-                "too small.\nOnly a stretch that was left alone gives the true decay.",
-                *(_cut(request, signal, rhythm, start, end) for start, end in calm),
-                free_near=rhythm.period,
-            )
+            raise _touched(signal, rhythm, request, knee, calm)
         levels_off |= envelope.levels_off()
         if levels_off and not request.period:
             raise Doubt(
@@ -125,6 +123,18 @@ def _ask_if_driven(
                 f"swinging freely. To fit it all the same, pass period={rhythm.period:.3g}."
             )
     return levels_off
+
+
+def _touched(signal: Signal, rhythm: Rhythm, request: Request, time: float, calm: Floats) -> Doubt:
+    """`calm` has a start and an end for each stretch that may have been left alone."""
+    moment = signal.moment(time, 100 * rhythm.period)  # to about a cycle
+    return Doubt(
+        f"Near {moment}, the height changes as friction alone cannot make it. The swing was "
+        "driven or pushed, or touched, or it beats slowly, or the sensor's range was too small.\n"
+        "Only a stretch that was left alone gives the true decay.",
+        *(_cut(request, signal, rhythm, start, end) for start, end in calm),
+        free_near=rhythm.period,
+    )
 
 
 def _cut(request: Request, signal: Signal, rhythm: Rhythm, start: float, end: float) -> Request:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...checks import Floats
+from ..noise import correlation_limit
 from ..printing import plus_minus, rounded
 from .samples import elapsed
 from .wave import damped_sine, own_time
@@ -82,8 +83,9 @@ class OscillationFit:
         if self.harmonic > 1:
             lines.append(f"This is the fundamental. Harmonic number {self.harmonic} is stronger.")
         if not self.independent:
-            lines.append(
-                f"The residuals are not independent (neighbour correlation "
-                f"{self.residual_correlation:.2f}).\nThe standard errors allow for that."
-            )
+            is_correlated = abs(self.residual_correlation) > correlation_limit(self.used.sum())
+            cause = f"neighbour correlation {self.residual_correlation:.2f}"
+            cause = cause if is_correlated else "they hold a faint pattern"
+            lines.append(f"The residuals are not independent ({cause}).")
+            lines.append("The standard errors allow for that.")
         return "\n".join(lines)

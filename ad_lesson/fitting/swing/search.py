@@ -96,8 +96,8 @@ class Signal:
                 return near
         return self.likely_near(period, ROUGHLY)
 
-    def likely_near(self, period: float, within: float) -> list[Rhythm]:
-        """Rules 2 and 3 alone, which are quick."""
+    def likely_near(self, period: float, within: float, tries: int = 1) -> list[Rhythm]:
+        """Rules 2 and 3 alone, which are quick. More tries give luck more chances."""
         low = TURN / period / (1 + within)
         high = TURN / period * (1 + within)
         if low > self._spectrum.fastest:
@@ -106,7 +106,7 @@ class Signal:
         if peak <= 0:  # the record is too short to have a spectrum
             return []
         found = sorted(short_rhythms(self.samples, peak), key=lambda rhythm: not rhythm.is_sure)
-        if self._spectrum.stands_out(peak, high - low):
+        if self._spectrum.stands_out(peak, tries * (high - low)):
             found.append(self._spectrum.rhythm_at(peak))
         return _distinct(
             [rhythm for rhythm in found if low < rhythm.omega < high and self._is_sampled(rhythm)]

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ...checks import Floats
+from ..noise import neighbour_correlation
 from ..printing import significant
-from .compare import Candidate, Column, dwarfing_ratio
+from .compare import Candidate, Column, dwarfing_ratio, is_double
 from .doubt import Doubt, Request
-from .envelope import height_noise
+from .envelope import Envelope, height_noise
 from .phasors import phasors
 from .result import FADED, FREE_SWING, OscillationFit
 from .rhythm import FADE
@@ -20,7 +21,9 @@ MOSTLY = 0.8  # of the record: a rhythm that fills it is not mere handling
 SINKING = 0.2, 2  # times the height that a magnitude loses: so far does its middle sink
 LUCK = 3  # standard errors
 FEWEST_CYCLES = 5  # in fewer, a sinking middle cannot be told from chance
-GROWTH = 0.2  # the share by which a partner's second half is taller than its first
+GROWTH = 0.2  # of its height: a partner that changes by less takes no part in a beat
+OPPOSED = -0.3  # the correlation of two heights, below which one grows as the other fades
+UNASKED = 20  # a rhythm that nobody asked for must be this many times less likely to be luck
 HALF_AS_OFTEN = 0.05  # the share by which a slower column may miss twice the period
 
 
@@ -98,17 +101,24 @@ def ask_if_coupled(candidates: list[Candidate], best: Candidate) -> None:
     """In less than one beat, a coupled swing gives itself away only by feeding its partner."""
     for other in candidates:
         is_same_run = other.column.clock_name == best.column.clock_name
-        is_partner = is_same_run and other.column.sensor != best.column.sensor
-        grows = other.rhythm.fall < -max(GROWTH, other.rhythm.fall_error)
-        if is_partner and grows and best.rhythm.fades and other.rhythm.overlaps(best.rhythm):
+        is_own_axis = other.column.sensor == best.column.sensor and not is_double(other, best)
+        if is_own_axis or not (is_same_run and other.rhythm.overlaps(best.rhythm)):
+            continue
+        if trade := _trade(best, other):
+            fading, growing = trade
             raise Doubt(
-                f"{other.name!r} grows while {best.name!r} fades, as when two coupled swings beat. "
-                "Neither is then a free swing. Record one whole beat or more, to get both modes. "
-                f"If the two have nothing to do with each other, pass signal={best.name!r}."
+                f"{growing!r} grows while {fading!r} fades, as when two coupled swings beat, or a "
+                "spring starts to sway. Neither is then a free swing. Record one whole beat or "
+                "more, to get both modes, or change the spring's load so that it does not sway. "
+                f"If the two have nothing to do with each other, pass signal={fading!r}."
             )
 
 
-def ask_if_half_a_swing(best: Candidate, fit: OscillationFit, choice: Request) -> None:
+def ask_if_half_a_swing(
+    candidates: list[Candidate], best: Candidate, fit: OscillationFit, choice: Request
+) -> None:
+    if any(is_double(other, best) for other in candidates):  # that one is the half
+        return
     if best.column.is_magnitude or _shrinks_from_one_side(best.signal, fit):
         raise Doubt(
             f"{best.name!r} looks like a magnitude, a height or a pull along a string. Those "
@@ -130,9 +140,26 @@ def slower_column(columns: dict[str, Column], name: str, fit: OscillationFit) ->
             signal = Signal(*column.between(*fit.stretch))
         except ValueError:
             continue
-        if signal.likely_near(2 * fit.period, HALF_AS_OFTEN):
+        if signal.likely_near(2 * fit.period, HALF_AS_OFTEN, tries=UNASKED):
             return other
     return None
+
+
+def _trade(one: Candidate, other: Candidate) -> list[str] | None:
+    """Their names, the giver first, if their heights move against each other."""
+    start = max(one.rhythm.start, other.rhythm.start)
+    end = min(one.rhythm.end, other.rhythm.end)
+    heights = {}
+    for name, _, signal, rhythm in one, other:
+        envelope = Envelope(signal.samples.between(start, end), rhythm.omega, max(rhythm.cycles, 1))
+        if envelope.luck == np.inf:
+            return None
+        heights[name] = np.interp(np.linspace(start, end), envelope.times, envelope.heights)
+        if np.ptp(heights[name]) < GROWTH * heights[name].max() + envelope.luck:
+            return None
+    if np.corrcoef(list(heights.values()))[0, 1] > OPPOSED:
+        return None
+    return sorted(heights, key=lambda name: -heights[name][0] / heights[name].max())
 
 
 def _spread(values: Floats) -> float:
@@ -162,14 +189,17 @@ def _shrinks_from_one_side(signal: Signal, fit: OscillationFit) -> bool:
     if len(heights) < 3:
         return False
 
-    def line_through(x: Floats) -> tuple[float, float]:
-        """The slope of the middles against x, and the RMS by which that line misses them."""
+    def line_through(x: Floats) -> tuple[float, Floats]:
+        """The slope of the middles against x, and the amounts by which that line misses them."""
         line = np.polyfit(x, middles.y, 1)
-        return line[0], float(np.std(middles.y - np.polyval(line, x)))
+        return line[0], middles.y - np.polyval(line, x)
 
-    ratio, miss = line_through(heights)
-    error = miss / heights.std() / np.sqrt(len(heights) - 2)
+    ratio, misses = line_through(heights)
+    miss = misses.std()
+    correlation = max(neighbour_correlation(misses), 0)  # as when a camera wanders
+    freedom = (len(heights) - 2) * (1 - correlation) / (1 + correlation)
+    error = miss / heights.std() / np.sqrt(freedom)
     # A drifting baseline keeps to the clock. So may a floor, if the heights are noisy.
     blur = ratio * height_noise(sizes)
-    is_drift = np.hypot(line_through(middles.t)[1], blur) < miss / 2
+    is_drift = np.hypot(line_through(middles.t)[1].std(), blur) < miss / 2
     return SINKING[0] < abs(ratio) < SINKING[1] and abs(ratio) > LUCK * error and not is_drift
