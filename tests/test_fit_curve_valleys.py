@@ -183,3 +183,35 @@ def test_a_careless_start_does_not_leave_a_small_peak_out():
         y = np.random.default_rng(seed).normal(clean, 0.15)
         with contextlib.suppress(Question):
             assert fit_curve(peaks, x, y, np.ones(9)).rms < 0.17
+
+
+def double_slit(p, x):
+    return p[0] * np.sinc((x - p[1]) / p[2]) ** 2 * np.cos(np.pi * (x - p[1]) / p[3]) ** 2
+
+
+def two_tones(p, x):
+    return p[0] * np.cos(p[1] * x) + p[2] * np.cos(p[3] * x)
+
+
+@pytest.mark.parametrize(
+    ("model", "truth", "start"),
+    [
+        (double_slit, [5, 0.2, 10, 2], [5, 0, 10, 1]),
+        (double_slit, [5, 0.2, 10, 2], [5, 0, 10, 4]),
+        (two_tones, [1, 5, 0.8, 5.5], [1, 5, 1, 7]),
+        (two_tones, [1, 5, 0.8, 5.5], [1, 5, 1, 4.5]),
+    ],
+)
+def test_a_start_that_is_half_right_gives_no_half_of_a_fit(model, truth, start):
+    x = np.linspace(-15, 15, 300)
+    for seed in range(3):
+        y = np.random.default_rng(seed).normal(model(truth, x), 0.1)
+        with contextlib.suppress(Question):
+            assert fit_curve(model, x, y, start).rms < 0.12
+
+
+def test_a_guessed_phase_needs_no_question_if_the_model_is_nearly_right():
+    t = np.arange(168.0)
+    y = 2 * np.sin(t / 1.977 + 1) + 0.6 * np.sin(t / 1.91 + 0.3)
+    fit = fit_curve(sine, t, np.random.default_rng(0).normal(y, 0.1), [2, 0.5027, 0])
+    assert fit.parameters[1] == pytest.approx(0.509, abs=0.003)

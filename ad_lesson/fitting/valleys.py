@@ -10,18 +10,19 @@ import numpy as np
 from numpy.linalg import norm
 
 from ..checks import Floats, Question
-from .noise import correlation_limit, neighbour_correlation
+from .noise import CHANCE, correlation_limit, neighbour_correlation
 from .printing import significant
 from .restarts import Search, search
-from .trust_region import Curve, Descent, descend
+from .trust_region import Curve, Descent, descend, jacobian_columns
 
 ALIKE = 0.5  # two curves with a higher correlation have the same shape
 NEAR = 1 / 3  # of a curve's size: a start that misses it by less was drawn to match it
 FAIRLY_NEAR = 0.7  # the same, once a search has shown no valley that explains it away
 LARGE = 0.4  # of the closest fit's size: a smaller curve, such as an overtone, is no rival
 STRAY = 2  # a parameter that changes by this factor has left its start behind
+LOST = 0.2  # of its effect at the start: a parameter that keeps less belongs to a part that shrank
 CLOSE = 0.005  # a fit that leaves under this share of y's variance has nothing left to find
-FAIRLY_CLOSE = 0.05  # enough for the user's own fit to a short table, if a search finds none better
+FAIRLY_CLOSE = 0.05  # enough for the user's own fit, once a search has found none better
 POOR = 0.25  # a fit that leaves more may have missed the main thing
 FEWEST_FOR_NOISE = 30  # in fewer samples, a pattern can pass for noise
 DIGITS = 6  # of a start that is offered: enough to stay in a narrow valley
@@ -36,7 +37,8 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
     first = descend(curve, y, start)
     drawn = data.shape(curve(start))
     found = data.shape_of(first)
-    is_chosen = not first.failure and drawn @ found > ALIKE * norm(drawn) * norm(found)
+    is_alike = drawn @ found > ALIKE * norm(drawn) * norm(found)
+    is_chosen = is_alike and not first.failure and not data.lacks_the_ripples(first)
     has_moved = norm(drawn - found) > FAIRLY_NEAR * norm(found)
     if is_chosen and has_moved and data.is_closer_where_tall(curve(start), first):
         raise _slides_away(first)
@@ -50,8 +52,8 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
     best = others.best
     is_false_valley = best is not first and data.is_final(best)
     if is_chosen and (_explains_some(found, best.residuals) or not is_false_valley):
-        return _kept(data, drawn, first, others), ""
-    lowest = _lowest(data, drawn, first, others)
+        return _kept(data, start, drawn, first, others), ""
+    lowest = _lowest(data, start, drawn, first, others)
     return lowest, "" if lowest is first else ANOTHER_START
 
 
@@ -61,19 +63,20 @@ def _is_beyond_doubt(data: "_Data", start: Floats, drawn: Floats, first: Descent
     if norm(drawn - found) < NEAR * norm(found) or data.leaves_noise(first):
         return True
     # With two peaks in the model, one can collapse while the curve as a whole keeps its shape.
-    changes = first.parameters[start != 0] / start[start != 0]
-    if data.explains_most(first) and not all((1 / STRAY < changes) & (changes < STRAY)):
+    if data.explains_most(first) and _has_strayed(start, first.parameters):
         return False
     start_helps = _explains_some(drawn, data.shape(data.y))
     return start_helps and data.beats_flat(first) and data.fits_locally(first)
 
 
-def _kept(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Descent:
+def _kept(data: "_Data", start: Floats, drawn: Floats, first: Descent, others: Search) -> Descent:
     """The user's own valley, if there is something in the data that it describes."""
     best = others.best
     found = data.shape_of(first)
     is_own_part = _explains_some(found, best.residuals)  # as a second peak is
     if best.error < first.error / 2 and not is_own_part:
+        raise _false_valley(data, first, best)
+    if data.has_lost_a_part(start, first) and not others.is_alone:
         raise _false_valley(data, first, best)
     miss = norm(drawn - found)
     if miss < FAIRLY_NEAR * norm(found) or (best is first and others.is_confirmed):
@@ -85,7 +88,7 @@ def _kept(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Desce
     raise _false_valley(data, first, best)
 
 
-def _lowest(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Descent:
+def _lowest(data: "_Data", start: Floats, drawn: Floats, first: Descent, others: Search) -> Descent:
     """The lowest valley, if it is surely the lowest and no other is credible."""
     best = others.best
     if data.is_credible(best) and data.is_left_over(drawn, best):
@@ -94,11 +97,13 @@ def _lowest(data: "_Data", drawn: Floats, first: Descent, others: Search) -> Des
         shape = data.shape(data.curve(end))
         is_large = norm(shape) > LARGE * norm(data.shape_of(best))
         if best.is_firm and is_large and data.is_left_over(shape, best):
-            doubt = "Two fits are credible, and each describes a part that the other misses."
+            doubt = "Two fits are credible, and each misses a part of the data. Plot both."
             raise _which(doubt, {"the closest fit": best.parameters, "the other": end})
     # A model with a parameter too many has no one bottom on which starts could agree.
     is_free_anyway = best is first and not others.ends and data.share(best) <= 1
-    most_left = FAIRLY_CLOSE if best is first and len(data.y) < FEWEST_FOR_NOISE else CLOSE
+    is_near_start = not _has_strayed(abs(start), abs(first.parameters))
+    is_trusted = best is first and (is_near_start or len(data.y) < FEWEST_FOR_NOISE)
+    most_left = FAIRLY_CLOSE if is_trusted else CLOSE
     leaves_nothing = data.share(best) < most_left or data.leaves_noise(best)
     # A poor fit may be only the widest valley, which catches most starts.
     is_confirmed = others.is_alone or (others.is_confirmed and data.share(best) < POOR)
@@ -196,6 +201,21 @@ class _Data:
         own_error = norm((self.y - values)[is_tall]) ** 2
         return norm(fit.residuals[is_tall]) ** 2 > 2 * own_error + self.luck(fit)
 
+    def lacks_the_ripples(self, fit: Descent) -> bool:
+        """Whether its slopes are clearly not the data's, as for fringes of the wrong spacing."""
+        slopes = np.diff(self._in_order(self.shape_of(fit)))
+        misses = np.diff(self._in_order(fit.residuals))
+        harm = norm(misses) ** 2 - norm(misses + slopes) ** 2
+        luck = CHANCE * 2 * misses.std() * norm(np.diff(slopes, prepend=0, append=0))
+        return len(self.y) >= FEWEST_FOR_NOISE and harm > luck
+
+    def has_lost_a_part(self, start: Floats, fit: Descent) -> bool:
+        """Whether a parameter lost its effect, as a wave's frequency does if the wave vanishes."""
+        if len(self.y) < FEWEST_FOR_NOISE or self.is_final(fit) or not self.explains_most(fit):
+            return False
+        effects = norm(fit.columns, axis=1) / norm(jacobian_columns(self.curve, start), axis=1)
+        return np.nanmin(effects) < LOST
+
     def is_left_over(self, shape: Floats, fit: Descent) -> bool:
         """Whether the residuals clearly still hold this curve."""
         return fit.error - norm(fit.residuals - shape) ** 2 > self.luck(fit)
@@ -205,6 +225,11 @@ class _Data:
         if isinstance(self.x, np.ndarray) and self.x.shape == values.shape:
             return values[np.argsort(self.x, kind="stable")]
         return values
+
+
+def _has_strayed(start: Floats, end: Floats) -> bool:
+    changes = end[start != 0] / start[start != 0]
+    return not all((1 / STRAY < changes) & (changes < STRAY))
 
 
 def _is_tall(shape: Floats) -> np.ndarray:
