@@ -200,6 +200,10 @@ def two_tones(p, x):
         (double_slit, [5, 0.2, 10, 2], [5, 0, 10, 4]),
         (two_tones, [1, 5, 0.8, 5.5], [1, 5, 1, 7]),
         (two_tones, [1, 5, 0.8, 5.5], [1, 5, 1, 4.5]),
+        (two_tones, [1, 5, 0.8, 5.5], [1, 5, 0.2, 7]),
+        (two_tones, [1, 5, 0.3, 8], [1, 5, 0.3, 7.5]),
+        (doublet, [5, 3, 1, 1, 10, 0.5, 0], [5, 3, 1, 1, 13, 0.5, 0]),
+        (doublet, [5, 3, 1, 1, 10, 0.5, 0], [5, 3, 1, 0.3, 7, 0.3, 0]),
     ],
 )
 def test_a_start_that_is_half_right_gives_no_half_of_a_fit(model, truth, start):
@@ -215,3 +219,11 @@ def test_a_guessed_phase_needs_no_question_if_the_model_is_nearly_right():
     y = 2 * np.sin(t / 1.977 + 1) + 0.6 * np.sin(t / 1.91 + 0.3)
     fit = fit_curve(sine, t, np.random.default_rng(0).normal(y, 0.1), [2, 0.5027, 0])
     assert fit.parameters[1] == pytest.approx(0.509, abs=0.003)
+
+
+def test_a_faint_part_is_kept_if_the_start_draws_it():
+    x = np.linspace(-15, 15, 300)
+    y = np.random.default_rng(0).normal(two_tones([1, 5, 0.8, 5.5], x), 0.1)
+    half = by_scipy(two_tones, x, y, [1, 5, 0.2, 7])[0]
+    assert abs(half[2]) < 0.1
+    assert_allclose(fit_curve(two_tones, x, y, half).parameters, half, rtol=1e-2)

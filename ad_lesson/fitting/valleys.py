@@ -20,7 +20,6 @@ NEAR = 1 / 3  # of a curve's size: a start that misses it by less was drawn to m
 FAIRLY_NEAR = 0.7  # the same, once a search has shown no valley that explains it away
 LARGE = 0.4  # of the closest fit's size: a smaller curve, such as an overtone, is no rival
 STRAY = 2  # a parameter that changes by this factor has left its start behind
-LOST = 0.2  # of its effect at the start: a parameter that keeps less belongs to a part that shrank
 CLOSE = 0.005  # a fit that leaves under this share of y's variance has nothing left to find
 FAIRLY_CLOSE = 0.05  # enough for the user's own fit, once a search has found none better
 POOR = 0.25  # a fit that leaves more may have missed the main thing
@@ -59,6 +58,8 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
 
 def _is_beyond_doubt(data: "_Data", start: Floats, drawn: Floats, first: Descent) -> bool:
     """Whether the user's valley can be kept without a look at any other."""
+    if data.has_lost_a_part(start, first):
+        return False
     found = data.shape_of(first)
     if norm(drawn - found) < NEAR * norm(found) or data.leaves_noise(first):
         return True
@@ -210,11 +211,23 @@ class _Data:
         return len(self.y) >= FEWEST_FOR_NOISE and harm > luck
 
     def has_lost_a_part(self, start: Floats, fit: Descent) -> bool:
-        """Whether a parameter lost its effect, as a wave's frequency does if the wave vanishes."""
-        if len(self.y) < FEWEST_FOR_NOISE or self.is_final(fit) or not self.explains_most(fit):
+        """Whether one of several peaks or waves fits only noise, while the data hold more."""
+        sizes = abs(fit.parameters) * norm(fit.triangle, axis=0)
+        faint = np.flatnonzero(sizes**2 < self.luck(fit))
+        if not len(faint) or len(self.y) < FEWEST_FOR_NOISE:
             return False
-        effects = norm(fit.columns, axis=1) / norm(jacobian_columns(self.curve, start), axis=1)
-        return np.nanmin(effects) < LOST
+        if not self.explains_most(fit) or self.leaves_noise(fit):
+            return False
+        return any(self._is_lost(start, fit.parameters, index) for index in faint)
+
+    def _is_lost(self, start: Floats, end: Floats, index: int) -> bool:
+        """Whether this is the height of a part, and that part is not as the start drew it."""
+        is_kept = np.arange(len(start)) != index
+        effects = norm(jacobian_columns(self.curve, end * is_kept), axis=1)
+        is_height = not effects.all()  # without its height, a part's place has no effect
+        drawn = self.curve(start) - self.curve(start * is_kept)
+        found = self.curve(end) - self.curve(end * is_kept)
+        return is_height and norm(drawn - found) > NEAR * norm(found)
 
     def is_left_over(self, shape: Floats, fit: Descent) -> bool:
         """Whether the residuals clearly still hold this curve."""
