@@ -213,8 +213,8 @@ class _Data:
     def has_lost_a_part(self, start: Floats, fit: Descent) -> bool:
         """Whether one of several peaks or waves fits only noise, while the data hold more."""
         sizes = abs(fit.parameters) * norm(fit.triangle, axis=0)
-        faint = np.flatnonzero(sizes**2 < self.luck(fit))
-        if not len(faint) or len(self.y) < FEWEST_FOR_NOISE:
+        faint = np.flatnonzero(sizes**2 < self.luck(fit)).tolist()
+        if not faint or len(self.y) < FEWEST_FOR_NOISE:
             return False
         if not self.explains_most(fit) or self.leaves_noise(fit):
             return False
