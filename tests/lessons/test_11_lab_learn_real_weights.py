@@ -98,12 +98,12 @@ def test_what_the_text_says_about_the_shares_holds_at_every_split():
     assert (shares[~early].corrwith(index) > shares[early].corrwith(index))[young].all()
 
 
-READING = next(i for i, cell in enumerate(CODE) if "\nFILE, CHANGE_AT =" in cell)
+READING = next(i for i, cell in enumerate(CODE) if "\nCHANGE_AT =" in cell)
 
 
 def reading_cell(file, change_at, options=""):
-    line = f"FILE, CHANGE_AT = {str(file)!r}, {change_at!r}"
-    cell = re.sub("^FILE.*", lambda _: line, CODE[READING], flags=re.MULTILINE)
+    lines = f"FILE = {str(file)!r}\nCHANGE_AT = {change_at!r}"
+    cell = re.sub("^FILE.*\nCHANGE_AT.*", lambda _: lines, CODE[READING], flags=re.MULTILINE)
     return cell.removesuffix(")") + options + ")"
 
 
