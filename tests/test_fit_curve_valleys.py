@@ -227,3 +227,35 @@ def test_a_faint_part_is_kept_if_the_start_draws_it():
     half = by_scipy(two_tones, x, y, [1, 5, 0.2, 7])[0]
     assert abs(half[2]) < 0.1
     assert_allclose(fit_curve(two_tones, x, y, half).parameters, half, rtol=1e-2)
+
+
+@pytest.mark.parametrize("start", [22, 27, 35, 45, 55])
+def test_a_start_between_two_poles_is_not_kept(start):
+    def image_distance(p, x):
+        return p[0] * x / (x - p[0])
+
+    x = np.array([20, 25, 30, 40, 50, 60])
+    fit = fit_curve(image_distance, x, image_distance([15], x).round(), [start])
+    assert fit.parameters[0] == pytest.approx(15, abs=0.1) and fit.note
+
+
+@pytest.mark.parametrize("seed", [2, 3, 4])
+def test_a_fit_that_has_run_away_is_not_offered(seed):
+    x = np.linspace(20, 60, 9)
+    y = np.random.default_rng(seed).normal(bell(x, 10, 38, 8), 0.3)
+    with pytest.raises(Question, match="a closer fit") as asked:
+        fit_curve(lambda p, x: bell(x, *p), x, y, [1, 1, 1])
+    assert str(asked.value).count("start=") == 1
+
+
+@pytest.mark.parametrize(
+    ("y", "sigma", "cause"),
+    [
+        ([1, np.nan, 3], None, "NaN"),
+        ([1, 2], None, "one y for each x"),
+        ([1, 2, 3], [1, 0, 1], "above 0"),
+    ],
+)
+def test_a_slip_in_the_data_gets_a_message_and_no_traceback(y, sigma, cause):
+    with pytest.raises(Question, match=cause):
+        fit_curve(np.polyval, [1, 2, 3], y, [1, 1], sigma)

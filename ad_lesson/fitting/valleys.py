@@ -58,7 +58,7 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
 
 def _is_beyond_doubt(data: "_Data", start: Floats, drawn: Floats, first: Descent) -> bool:
     """Whether the user's valley can be kept without a look at any other."""
-    if data.has_lost_a_part(start, first):
+    if data.is_flawed(start, first):
         return False
     found = data.shape_of(first)
     if norm(drawn - found) < NEAR * norm(found) or data.leaves_noise(first):
@@ -77,7 +77,7 @@ def _kept(data: "_Data", start: Floats, drawn: Floats, first: Descent, others: S
     is_own_part = _explains_some(found, best.residuals)  # as a second peak is
     if best.error < first.error / 2 and not is_own_part:
         raise _false_valley(data, first, best)
-    if data.has_lost_a_part(start, first) and not others.is_alone:
+    if data.is_flawed(start, first) and not others.is_alone:
         raise _false_valley(data, first, best)
     miss = norm(drawn - found)
     if miss < FAIRLY_NEAR * norm(found) or (best is first and others.is_confirmed):
@@ -128,7 +128,8 @@ def _false_valley(data: "_Data", first: Descent, best: Descent) -> Question:
     else:
         misses = f"{data.share(first):.1%}" if data.explains_most(first) else "most"
         doubt = f"The fit misses {misses} of y's variance, and may lie in a false valley."
-        choices["the fit that your start led to, if a plot bears it out"] = first.parameters
+        if not data.does_harm(first) and (first.is_firm or data.beats_flat(first)):
+            choices["the fit that your start led to, if a plot bears it out"] = first.parameters
     if best is not first and data.is_credible(best):
         choices["a closer fit, if a plot bears it out"] = best.parameters
     return _which(f"{doubt} {ADVICE}", choices)
@@ -164,6 +165,10 @@ class _Data:
 
     def beats_flat(self, fit: Descent) -> bool:
         return self.flat_error - fit.error > self.luck(fit)
+
+    def does_harm(self, fit: Descent) -> bool:
+        """Whether its shape is far worse than none, as when it has a pole between two samples."""
+        return norm(self.shape(fit.residuals)) ** 2 > 2 * self.flat_error
 
     def explains_most(self, fit: Descent) -> bool:
         return self.share(fit) < 1 / 2
@@ -210,7 +215,11 @@ class _Data:
         luck = CHANCE * 2 * misses.std() * norm(np.diff(slopes, prepend=0, append=0))
         return len(self.y) >= FEWEST_FOR_NOISE and harm > luck
 
-    def has_lost_a_part(self, start: Floats, fit: Descent) -> bool:
+    def is_flawed(self, start: Floats, fit: Descent) -> bool:
+        """Whether it is unlikely to be meant, however well it matches the start as a whole."""
+        return self.does_harm(fit) or self._has_lost_a_part(start, fit)
+
+    def _has_lost_a_part(self, start: Floats, fit: Descent) -> bool:
         """Whether one of several peaks or waves fits only noise, while the data hold more."""
         sizes = abs(fit.parameters) * norm(fit.triangle, axis=0)
         faint = np.flatnonzero(sizes**2 < self.luck(fit)).tolist()
