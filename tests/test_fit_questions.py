@@ -387,3 +387,52 @@ def test_a_clock_with_no_name_may_start_again():
     millis = np.r_[83000 + 50 * np.arange(10), 1000 * T]
     table = pd.DataFrame({"column 1": millis, "column 2": np.r_[Y[:10], Y]})
     assert offered_records(table, "starts again")[-1].fit.period == pytest.approx(1500, rel=1e-3)
+
+
+@pytest.mark.parametrize("turn", [0.5, 0.7])
+def test_a_swing_that_turns_between_two_axes_gets_the_decay_of_both(turn):
+    swing = np.exp(-T / 50) * np.sin(TURN * T / 1.5)
+    x = swing * np.cos(turn * T / 40) + NOISE / 2
+    y = swing * np.sin(turn * T / 40) + NOISE[::-1] / 2
+    table = pd.DataFrame({"t": T, "x": x, "y": y})
+    assert offered_records(table, r"(?s)turns between.* about (3|2.9)% a cycle.* 1\.5\.") == []
+    assert data.Record(table, signal="x").fit.period == pytest.approx(1.5, rel=1e-3)
+
+
+def test_a_long_gap_does_not_make_the_height_level_off():
+    t = np.r_[np.arange(0, 8.5, 0.04), np.arange(52, 70, 0.04)]
+    for seed in range(6):
+        y = np.random.default_rng(seed).normal(np.exp(-t / 50) * np.cos(TURN * t / 1.79), 0.005)
+        assert fit_oscillation(t, y).a == pytest.approx(-1 / 50, rel=0.02)
+
+
+@pytest.mark.parametrize("counts", [3, 4, 6])
+def test_coarse_readings_are_not_taken_for_a_push(counts):
+    y = np.floor(counts * np.exp(-0.14 * T) * np.cos(TURN * T / 0.84) + 0.88)
+    fit = fit_oscillation(T, y)
+    assert fit.t0 == 0 and fit.standard_errors["a"] < 0.014
+    assert fit.a == pytest.approx(-0.14, abs=3 * fit.standard_errors["a"])
+
+
+def test_a_brief_ring_after_a_held_level_is_found():
+    t = np.linspace(-2, 10, 1200)
+    y = np.where(t < 0, 5, 5 * np.exp(-1.2 * t) * np.cos(TURN * t))
+    fit = fit_oscillation(t, np.random.default_rng(0).normal(y, 0.04))
+    assert (fit.period, fit.a) == pytest.approx((1, -1.2), rel=0.03)
+
+
+def test_the_pull_before_a_hold_is_no_part_of_the_swing():
+    t = np.arange(0, 30, 0.02)
+    pull = (1 - np.cos(np.pi * np.clip(t - 2.6, 0, 1))) / 2
+    y = 20 * np.where(t < 5.1, pull, np.exp(-0.037 * (t - 5.1)) * np.cos(TURN * (t - 5.1) / 1.57))
+    for seed in range(4):
+        readings = np.round(4 * np.random.default_rng(seed).normal(y, 0.05)) / 4
+        assert fit_oscillation(t, readings).t0 > 5
+
+
+def test_a_baseline_that_bends_is_no_slower_wave():
+    t = np.arange(0, 20, 0.02)
+    since = np.maximum(t - 2, 0)
+    y = np.exp(-0.32 * since) * np.cos(TURN * since) + 0.6 * np.exp(-since / 2)
+    fit = fit_oscillation(t, np.random.default_rng(0).normal(y, 0.005))
+    assert fit.period == pytest.approx(1, rel=0.01)

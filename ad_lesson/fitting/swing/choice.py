@@ -18,7 +18,7 @@ from .doubt import Beats, Doubt, NoOscillation, Request
 from .finder import Finder
 from .harmonics import MOST_OVERTONES, OFF_PITCH
 from .result import OscillationFit
-from .rhythm import NEAR, distance
+from .rhythm import NEAR, SLACK, distance
 from .search import Signal
 from .suspicion import (
     ask_if_coupled,
@@ -27,6 +27,7 @@ from .suspicion import (
     ask_if_hum,
     ask_if_larger_column,
     ask_if_slower_column,
+    ask_if_turning,
     is_handling,
 )
 from .wave import OVERTONES
@@ -34,7 +35,8 @@ from .wave import OVERTONES
 DIGITS = 3  # of a period that is offered
 BEATING = 1 / 3  # periods that differ by a larger share are offered one by one
 CLIPPED = 0.9  # of its samples: a wave that has kept fewer has lost its tops
-SEVERAL = "The record holds more than one rhythm."
+SEVERAL = "The record seems to hold more than one rhythm."
+BROKEN = "The swing comes in stretches that no one fit describes, as after a push or a jolt."
 OVERTONE = "The clearest rhythm may be only an overtone of a slower wave."
 UNSURE = (
     "No oscillation stands out beyond doubt, because the record is short or noisy. "
@@ -45,7 +47,8 @@ UNSURE = (
 @np.errstate(all="ignore")  # a wave that is tried may overflow, and is then turned down
 def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
     """The column and its fit. Raises Doubt unless there is just one."""
-    candidates = standing(finder.candidates(request), request.period)
+    found = finder.candidates(request)
+    candidates = standing(found, request.period)
     if not candidates:
         raise NoOscillation
     wholes = [each for each in candidates if not any(is_double(each, slow) for slow in candidates)]
@@ -54,7 +57,8 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
     if not (request.period or any(each.rhythm.is_sure for each in candidates)):
         raise _which(UNSURE, [best, *rivals], request)
     if rivals:
-        raise _which(SEVERAL, [best, *rivals], request)
+        is_one = all(each.name == best.name and is_close(each, best, SLACK) for each in rivals)
+        raise _which(BROKEN if is_one else SEVERAL, [best, *rivals], request)
     fit = finder.fit(best, request)
     is_overtone = any(each.omega == best.rhythm.omega for each in best.signal.fundamentals)
     if is_overtone and not request.period and not isinstance(fit, Beats):
@@ -73,6 +77,7 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
         ask_if_slower_column(finder.columns, best, fit, choice)
         ask_if_larger_column(finder.columns, candidates, best, fit, choice)
         ask_if_half_a_swing(candidates, best, fit, choice)
+        ask_if_turning(found, best, fit)
     return best.name, fit.not_free() if is_handling(best, fit) else fit
 
 

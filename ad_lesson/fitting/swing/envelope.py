@@ -22,15 +22,16 @@ SWELL = 0.1  # of the greatest height: a bulge this large may be a beat, however
 LEVEL = 0.5  # of the slowest fall that drag allows: heights that fall more slowly are being fed
 LOPSIDED = 1.5  # noise jolts the heights at most so many times as much as the phases
 SLOPPY = 0.04  # of the greatest height: what a baseline or a corner adds to one block
+STAIRS = 0.4  # of a step: rounded readings make the heights fall in stairs, which bulge this far
 FEW_BLOCKS = 10  # with fewer, a median would flatten a real bulge
 MIDDLE = 1 / 3  # of the run: a shorter stretch between two bulges may be the side of a beat
 AFLOAT = 0.1  # of the greatest height: lower ones may be level merely because of the noise
 
 
 class Envelope:
-    """The height of a rhythm in each block of so many cycles."""
+    """The height of a rhythm in each block of so many cycles. `step` is the readings' rounding."""
 
-    def __init__(self, samples: Samples, omega: float, cycles: int) -> None:
+    def __init__(self, samples: Samples, omega: float, cycles: int, step: float = 0) -> None:
         times, z = phasors(samples, omega, cycles)
         is_known = np.isfinite(z)
         self.times = times[is_known]
@@ -45,8 +46,9 @@ class Envelope:
         # Pushes may jolt most of the heights. But noise would jolt the phases too.
         most_noise = LOPSIDED * phase_noise(z)
         by_phases = _luck(most_noise, blocks) + SLOPPY * self.heights.max()
-        self.luck = np.fmin(_luck(noise, blocks), by_phases)
-        kinks = _kinks(self.times, self.heights, np.fmin(noise, most_noise))
+        rounding = STAIRS * step
+        self.luck = np.fmin(_luck(noise, blocks), by_phases) + rounding
+        kinks = _kinks(self.times, self.heights, np.fmin(noise, most_noise)) - rounding
         is_top = (kinks >= np.roll(kinks, 1)) & (kinks >= np.roll(kinks, -1))
         self.jolts = self.times[is_top & (kinks > 0)]
         if blocks < FEW_BLOCKS:
@@ -56,6 +58,7 @@ class Envelope:
             self.heights = np.median(sliding_window_view(self.heights, 2 * HOPS + 1), axis=1)
             self.times = self.times[HOPS:-HOPS]
             self._kinks = _kinks(self.times, self.heights, np.fmin(noise, 2 * most_noise))
+            self._kinks -= rounding
 
     def knee(self, start: float = -np.inf, end: float = np.inf) -> float | None:
         """The time between these at which friction fails most clearly, if it does."""
@@ -117,7 +120,9 @@ class Envelope:
         first, second, third, last = quarters
         if last < AFLOAT * first + self.luck or first - second < BULGE * first + self.luck:
             return False
-        least_fall = (first - second) * (third * last) / (first * second)
+        early, _, late = np.diff([part.mean() for part in np.array_split(self.times, 4)])
+        fall_at_first_rate = (first - second) * late / early  # a gap makes the quarters unequal
+        least_fall = fall_at_first_rate * (third * last) / (first * second)
         return third - last + self.luck / 2 < LEVEL * least_fall
 
 

@@ -94,12 +94,13 @@ def folded(samples: Samples, rhythm: Rhythm) -> list[Rhythm]:
     t, y = samples.averaged(rhythm.omega)
     t = t - t[0]
     a = 2 * np.log(max(1 - rhythm.fall, FAINTEST)) / rhythm.duration
+    baseline = [(t / t[-1]) ** power for power in (1, 2, 3)]  # or a bend would pass for a slow wave
 
     def left_by(number: int) -> Floats:
         """The residuals, if the rhythm is this harmonic. All of y, if samples are too few."""
         omegas = rhythm.omega / number * np.arange(1, FOLDED * number + 1)
         omegas = omegas[omegas < samples.fastest()]
-        shapes = np.vstack([sines(t, a, omegas.tolist()), changes(t, a, rhythm.omega), t / t[-1]])
+        shapes = np.vstack([sines(t, a, omegas.tolist()), changes(t, a, rhythm.omega), *baseline])
         if 3 * len(shapes) > len(t) or samples.span < FEWEST_FOLDS * number * rhythm.period:
             return y
         return y - np.linalg.lstsq(shapes.T, y)[0] @ shapes

@@ -106,7 +106,7 @@ def _ask_if_driven(
     """Returns whether the height levels off, which a user who gives the period has accepted."""
     levels_off = False
     for cycles in lengths:
-        envelope = Envelope(samples, rhythm.omega, cycles)
+        envelope = Envelope(samples, rhythm.omega, cycles, signal.step)
         if (knee := envelope.knee()) is not None:
             block = cycles * TURN / rhythm.omega
             calm = np.array(envelope.calm_stretches()) + [block, -block]

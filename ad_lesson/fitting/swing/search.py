@@ -11,9 +11,9 @@ from .doubt import CoarseClock
 from .forecast import forecast_rhythms
 from .harmonics import OFF_PITCH, folded, is_in_tune, joined, unseen_fundamentals
 from .repair import is_clipped, is_glitch, is_too_coarse
-from .rhythm import NEAR, Rhythm, distance
+from .rhythm import NEAR, SLACK, Rhythm, distance
 from .samples import FEWEST_SAMPLES, TURN, Clock, Samples, check_size, elapsed, is_dated
-from .short import short_rhythms
+from .short import release, short_rhythms
 from .spectrum import Spectrum
 from .wave import changes
 
@@ -47,17 +47,22 @@ class Signal:
         return round(float(self.origin + time), 2 - power_of_ten(period))
 
     @cached_property
+    def step(self) -> float:
+        """The smallest difference between two readings."""
+        return np.diff(np.unique(self.samples.y)).min()
+
+    @cached_property
     def sines(self) -> list[Rhythm]:
         """All that pass rule 1 or 2, with each overtone by itself."""
         peaks = self._spectrum.peaks()
-        step = np.diff(np.unique(self.samples.y)).min()
-        found = [r for peak in peaks for r in forecast_rhythms(self._levelled, peak, step)]
+        found = [r for peak in peaks for r in forecast_rhythms(self._levelled, peak, self.step)]
         found.sort(key=lambda rhythm: -rhythm.area)
         found += [rhythm for rhythm in self._short if rhythm.is_sure]
+        found = found or self._after_hold()
         if found:
-            found += self._hidden_under(found[0], step)
+            found += self._hidden_under(found[0])
         # Readings that climb a slope in whole steps make a sawtooth.
-        lowest = step / 2 if self._is_steep else 0
+        lowest = self.step / 2 if self._is_steep else 0
         lowest = max([lowest, *(LEAK * rhythm.height for rhythm in found if rhythm.is_steady)])
         return _distinct([r for r in found if r.height > lowest and self._is_sampled(r)])
 
@@ -145,7 +150,17 @@ class Signal:
             return sorted(found, key=lambda rhythm: rhythm.miss)[:1]
         return found
 
-    def _hidden_under(self, rhythm: Rhythm, step: float) -> list[Rhythm]:
+    def _after_hold(self) -> list[Rhythm]:
+        """A level that is held from the start, as before a trigger, hides a brief ring's peak."""
+        ring = self.samples.between(release(self.samples), np.inf)
+        hold = self.samples.between(-np.inf, ring.t[0])
+        is_held = hold.y.std() < SLACK * abs(hold.y.mean())
+        if not is_held or min(len(hold.t), len(ring.t)) < FEWEST_SAMPLES or not ring.span:
+            return []
+        peaks = Spectrum(ring).peaks()[:1]
+        return [each for peak in peaks for each in short_rhythms(ring, peak) if each.is_sure]
+
+    def _hidden_under(self, rhythm: Rhythm) -> list[Rhythm]:
         """A second rhythm may pass no rule until this one has been taken away."""
         t, y = self._levelled.averaged(rhythm.omega)
         if len(t) < FEWEST_SAMPLES:
@@ -155,7 +170,7 @@ class Signal:
         weights = np.linalg.lstsq(shapes.T[has_begun], y[has_begun])[0]
         rest = Samples(t, y - weights @ shapes)
         peaks = Spectrum(rest).peaks()[:TALLEST]
-        runs = [each for peak in peaks for each in forecast_rhythms(rest, peak, step)]
+        runs = [each for peak in peaks for each in forecast_rhythms(rest, peak, self.step)]
         found = [run._replace(cycles=0) for run in runs]  # in the signal, its blocks are swamped
         found += [each for peak in peaks for each in short_rhythms(rest, peak) if each.is_sure]
         # What is left of the first rhythm, or was added outside it, is no discovery.

@@ -12,6 +12,7 @@ from .wave import BASELINE, MIMIC, OVERTONES, Wave
 FEWEST_CYCLES = 1.5  # a step or a hump can pass for fewer
 MOST_CYCLES = 32  # more can be forecast
 HOLD = 1 / 3  # of a short record: so much may pass before the swing begins
+HELD = 0.9  # of the furthest reading: a hold stays further out than this
 FADING = -0.05  # a/ω at first. A guess that fades need only keep in step with the early cycles
 DYING = 3  # a wave has died away after exp(−3), or at 5%
 DEAD = 0.01  # of its greatest height: lower cycles do not count
@@ -44,8 +45,8 @@ def short_rhythms(samples: Samples, omega: float) -> Iterator[Rhythm]:
 
 def _windows(samples: Samples, period: float) -> list[tuple[float, float, bool]]:
     """The start and the end of each, and whether it holds all the motion that follows its start."""
-    t, y = samples
-    knock = t[abs(y - y.mean()).argmax()]
+    t = samples.t
+    knock = release(samples)
     after_hold = t[int(HOLD * len(t))]
     longest = MOST_CYCLES * period
     windows = []
@@ -56,6 +57,15 @@ def _windows(samples: Samples, period: float) -> list[tuple[float, float, bool]]
     if rest := _first_rest(samples.between(knock, knock + longest), period):
         windows.append((knock, rest, True))
     return windows
+
+
+def release(samples: Samples) -> float:
+    """The time of the furthest reading, or the end of the hold if the readings stay near it."""
+    t, y = samples
+    sizes = abs(y - y.mean())
+    top = sizes.argmax()
+    has_left = sizes[top:] < HELD * sizes[top]
+    return t[top + max(has_left.argmax() - 1, 0)]
 
 
 def _first_rest(samples: Samples, period: float) -> float | None:

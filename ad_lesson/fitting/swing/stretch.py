@@ -20,6 +20,7 @@ STILL = 1 / 4  # of the wave's variance: two cycles with less have come to rest
 WILD = 6  # a reading that misses by so many times the usual miss is faulty
 WILD_SHARE = 0.3  # of the swing's height, if it also misses by this much
 FEW_WILD = 0.1  # of the readings. If there are more, it is the model that is faulty
+SCRAP = 0.05  # of the samples: so few before a gap can be spared
 SAME = 0.05  # a fit that ends further from its first frequency has lost the rhythm
 NO_FIT = (
     "No oscillation stands out that a damped sine can fit. If the plot shows one, cut the record "
@@ -46,7 +47,7 @@ def free_swing(samples: Samples, rhythm: Rhythm) -> tuple[Wave, Track]:
         latest = min(latest, _stop(wave, forwards, rhythm.period))
         start = _cut(wave, backwards, -np.inf)
         end = min(_cut(wave, forwards, np.inf), latest)
-        grown = samples.between(start + margin, end - margin)
+        grown = _without_scrap(samples.between(start + margin, end - margin), rhythm.period)
         if len(grown.t) < FEWEST_SAMPLES or np.array_equal(grown.t, stretch.t):
             break
 
@@ -58,6 +59,17 @@ def free_swing(samples: Samples, rhythm: Rhythm) -> tuple[Wave, Track]:
     if wave.descent.failure or is_lost or distance(wave.omega, rhythm.omega) > NEAR:
         raise Doubt(NO_FIT)
     return wave, track
+
+
+def _without_scrap(samples: Samples, period: float) -> Samples:
+    """A hold is left out as if clipped. What comes before it is the hand, even if it is in step."""
+    if len(samples.t) < FEWEST_SAMPLES:
+        return samples
+    steps = np.diff(samples.t)
+    is_gap = steps > max(period / 2, FEWEST_SAMPLES * np.median(steps))
+    is_early = samples.t[:-1] < samples.t[0] + period / 2
+    gaps = np.flatnonzero((is_gap & is_early)[: int(SCRAP * len(steps))])
+    return samples.only(slice(gaps[0] + 1, None)) if len(gaps) else samples
 
 
 def _motion(wave: Wave, samples: Samples) -> tuple[Floats, Floats]:

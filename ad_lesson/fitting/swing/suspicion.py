@@ -5,7 +5,7 @@ import numpy as np
 from ...checks import Floats
 from ..noise import neighbour_correlation
 from ..printing import significant
-from .compare import Candidate, Column, dwarfing_ratio, is_double
+from .compare import ROUGHLY_SAME, Candidate, Column, dwarfing_ratio, is_close, is_double
 from .doubt import Doubt, Request
 from .envelope import Envelope, height_noise
 from .phasors import phasors
@@ -23,6 +23,7 @@ LUCK = 3  # standard errors
 FEWEST_CYCLES = 5  # in fewer, a sinking middle cannot be told from chance
 GROWTH = 0.2  # of its height: a partner that changes by less takes no part in a beat
 OPPOSED = -0.3  # the correlation of two heights, below which one grows as the other fades
+TURNING = 0.05  # of the decay: a swing that turns to another axis may add this much unremarked
 UNASKED = 20  # a rhythm that nobody asked for must be this many times less likely to be luck
 HALF_AS_OFTEN = 0.05  # the share by which a slower column may miss twice the period
 
@@ -112,6 +113,41 @@ def ask_if_coupled(candidates: list[Candidate], best: Candidate) -> None:
                 "more, to get both modes, or change the spring's load so that it does not sway. "
                 f"If the two have nothing to do with each other, pass signal={fading!r}."
             )
+
+
+def ask_if_turning(candidates: list[Candidate], best: Candidate, fit: OscillationFit) -> None:
+    """A swing that turns from one axis to another fades in each at a rate that is not its own."""
+    axes = {
+        each.name: each.signal
+        for each in candidates
+        if (each.column.sensor, each.column.clock_name)
+        == (best.column.sensor, best.column.clock_name)
+        and is_close(each, best, ROUGHLY_SAME)
+    }
+    if len(axes) < 2:
+        return
+    times = best.signal.times[fit.used]
+    stretch = best.signal.samples.between(times.min(), times.max())
+    own = Envelope(stretch, best.rhythm.omega, max(best.rhythm.cycles, 1))
+    if own.luck == np.inf:
+        return
+    squares = np.zeros(len(own.times))
+    for signal in axes.values():
+        samples = Samples(signal.samples.t + (signal.origin - best.signal.origin), signal.samples.y)
+        axis = Envelope(samples, best.rhythm.omega, max(best.rhythm.cycles, 1))
+        if axis.luck < np.inf:
+            squares += np.interp(own.times, axis.times, axis.heights) ** 2
+    whole = np.sqrt(squares)
+    turning = np.polyfit(own.times, np.log(own.heights / whole), 1, w=own.heights)[0]
+    a = fit.a - turning
+    harmless = max(TURNING * abs(a), LUCK * fit.standard_errors["a"], FADE / stretch.span)
+    if abs(turning) > harmless:
+        raise Doubt(
+            f"The swing turns between {list(axes)}, so no one column shows its decay. Together "
+            f"they lose about {100 - 100 * np.exp(a * fit.period):.2g}% a cycle, and the period is "
+            f"{fit.period:.4g}. Two strings keep a pendulum from turning.\n"
+            f"To fit one column all the same, for its period, pass signal={best.name!r}."
+        )
 
 
 def ask_if_half_a_swing(
