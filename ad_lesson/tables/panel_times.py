@@ -88,4 +88,7 @@ def before_label(times: pd.Series, change: str, unit: str) -> NDArray[np.bool_]:
 
 
 def _not_a_time(times: pd.Series, change: str) -> Question:
-    return Question(f"{change!r} is not one of the times, which run {span(times)}.")
+    return Question(
+        f"{change!r} is not one of the times, which run {span(times)}. "
+        "They must be in the first column."
+    )
