@@ -1,5 +1,7 @@
 """Turn what a user passes into floats, or say what is wrong with it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,15 @@ class Question(ValueError):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of the traceback."""
         return [str(self)]
+
+
+@contextmanager
+def without_traceback() -> Iterator[None]:
+    """For checks of a user's own measurements, where the message says all that is needed."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        raise Question(str(error)) from error
 
 
 def real_array(values: ArrayLike, name: str) -> Floats:

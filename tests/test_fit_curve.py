@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import curve_fit
 
 from ad_lesson import fit_curve, jacobian
+from ad_lesson.checks import Question
 from ad_lesson.fitting.printing import plus_minus
 from tools.everyday_fits import FITS, bell, careless_starts, coverage, measure, smoothed
 from tools.nist import read_problem
@@ -193,7 +194,7 @@ def test_a_weak_trend_is_fitted_from_any_start():
     ],
 )
 def test_scipys_order_is_named(model, start):
-    with pytest.raises((TypeError, ValueError), match="in that order, not SciPy's"):
+    with pytest.raises(Question, match="in that order, not SciPy's"):
         fit_curve(model, X, np.exp(-X / 3), start)
 
 

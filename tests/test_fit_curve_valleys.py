@@ -252,6 +252,7 @@ def test_a_fit_that_has_run_away_is_not_offered(seed):
     ("y", "sigma", "cause"),
     [
         ([1, np.nan, 3], None, "NaN"),
+        (["1 m", "2 m", "3 m"], None, "numbers only"),
         ([1, 2], None, "one y for each x"),
         ([1, 2, 3], [1, 0, 1], "above 0"),
     ],

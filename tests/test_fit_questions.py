@@ -436,3 +436,12 @@ def test_a_baseline_that_bends_is_no_slower_wave():
     y = np.exp(-0.32 * since) * np.cos(TURN * since) + 0.6 * np.exp(-since / 2)
     fit = fit_oscillation(t, np.random.default_rng(0).normal(y, 0.005))
     assert fit.period == pytest.approx(1, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("y", "cause"),
+    [(np.r_[Y[1:], np.nan], "NaN"), (Y[1:], "one y for each t"), (Y.astype(str), "numbers only")],
+)
+def test_a_slip_in_the_arrays_gets_a_message_and_no_traceback(y, cause):
+    with pytest.raises(Question, match=cause):
+        fit_oscillation(T, y)

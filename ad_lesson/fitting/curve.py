@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, Question, finite_array, finite_vector
+from ..checks import Floats, Question, finite_array, finite_vector, without_traceback
 from .error_bars import covariance
 from .printing import plus_minus
 from .trust_region import SMALL, descend
@@ -85,12 +85,10 @@ def fit_curve(
 
 
 def _checked(y: ArrayLike, start: ArrayLike, sigma: ArrayLike) -> tuple[Floats, Floats, Floats]:
-    try:
+    with without_traceback():
         y = finite_array(y, "y")
         start = finite_vector(start, "start").copy()
         sigma = finite_array(sigma, "sigma")
-    except ValueError as error:
-        raise Question(str(error)) from None
     if sigma.shape not in [(), y.shape] or not sigma.min() > 0:
         raise Question("sigma must be one number above 0, or one such number for each y.")
     if y.size < start.size:
@@ -102,13 +100,13 @@ def _check_model(model: Callable[..., Any], x: object, y: Floats, start: Floats)
     try:
         shape = np.shape(model(start.copy(), x))
     except (TypeError, IndexError, ValueError) as error:
-        raise TypeError(f"model(start, x) failed: {error}. {USAGE}") from error
+        raise Question(f"model(start, x) failed: {error}. {USAGE}") from error
     if shape != y.shape and isinstance(x, np.ndarray) and shape == x.shape and x.ndim == y.ndim:
         raise Question(f"x has shape {x.shape}, but y has shape {y.shape}. Give one y for each x.")
     if shape != y.shape:
         raise Question(f"model(start, x) has shape {shape}, not one value for each y. {USAGE}")
     if _fits_better_swapped(model, x, y, start):
-        raise TypeError(f"The model fits better with its two arguments swapped. {USAGE}")
+        raise Question(f"The model fits better with its two arguments swapped. {USAGE}")
 
 
 def _fits_better_swapped(model: Callable[..., Any], x: object, y: Floats, start: Floats) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...checks import Floats, Question, finite_array, finite_vector
+from ...checks import Floats, Question, finite_array, finite_vector, without_traceback
 
 Clock = NDArray[Any]  # numbers, dates or durations
 
@@ -60,12 +60,13 @@ class Samples(NamedTuple):
 
 
 def checked(t: ArrayLike, y: ArrayLike) -> tuple[Clock, Floats]:
-    values = finite_vector(y, "y")
-    clock = as_clock(t)
+    with without_traceback():
+        values = finite_vector(y, "y")
+        clock = as_clock(t)
     if clock.shape != values.shape:
-        raise ValueError(f"t has shape {clock.shape} but y {values.shape}. Give one y for each t.")
+        raise Question(f"t has shape {clock.shape} but y {values.shape}. Give one y for each t.")
     if is_dated(clock) and np.isnat(clock).any():
-        raise ValueError(f"t[{np.isnat(clock).argmax()}] is missing. Remove that sample.")
+        raise Question(f"t[{np.isnat(clock).argmax()}] is missing. Remove that sample.")
     return clock, values
 
 
