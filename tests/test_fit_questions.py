@@ -445,3 +445,45 @@ def test_a_baseline_that_bends_is_no_slower_wave():
 def test_a_slip_in_the_arrays_gets_a_message_and_no_traceback(y, cause):
     with pytest.raises(Question, match=cause):
         fit_oscillation(T, y)
+
+
+def rung_by_a_square_wave(half, decay, edges, level):
+    """A circuit with the period 1. `level` is 1 across its capacitor, and 0 across its coil."""
+    t = np.linspace(0, half * edges, 2500)
+    drive = (-1.0) ** ((t + 0.4 * half) // half)
+    y = level * drive
+    for earlier in range(4):
+        since = (t + 0.4 * half) % half + earlier * half
+        y -= 2 * drive * (-1) ** earlier * np.exp(decay * since) * np.cos(TURN * since)
+    return t, np.random.default_rng(0).normal(y, 0.02)
+
+
+@pytest.mark.parametrize("level", [0, 1])
+@pytest.mark.parametrize(
+    ("half", "decay", "edges"), [(6.35, -1, 6), (9.1, -0.32, 13), (4.7, -0.57, 12), (7, -0.8, 11)]
+)
+def test_a_ring_that_starts_anew_at_each_edge_is_no_hum(half, decay, edges, level):
+    t, y = rung_by_a_square_wave(half, decay, edges, level)
+    try:
+        ring, *drives = [fit_oscillation(t, y)]
+    except Question:
+        ring, *drives = offered_fits(t, y, "rings anew")
+    assert (ring.period, ring.a) == pytest.approx((1, decay), rel=0.05)
+    assert [drive.period for drive in drives] == pytest.approx([2 * half] * len(drives), rel=0.01)
+
+
+@pytest.mark.parametrize("width", [60, 280])
+def test_a_compass_that_passes_north_is_joined_up(width):
+    t = np.arange(0, 40, 0.02)
+    swing = 350 + width * np.exp(-t / 20) * np.cos(TURN * t / 3)
+    y = np.random.default_rng(0).normal(swing, 0.4) % 360
+    names = {"np": np, "y": y}
+    exec(question(t, y, "jumps by 360").splitlines()[-1], names)
+    for fit in fit_oscillation(t, names["y"]), data.Record(pd.DataFrame({"t": t, "z": y})).fit:
+        assert (fit.period, fit.a) == pytest.approx((3, -1 / 20), rel=0.01)
+
+
+def test_a_phone_on_a_spring_needs_no_question_about_its_magnitude():
+    x = 0.05 * (9.81 + Y) + NOISE[::-1]
+    table = pd.DataFrame({"t": T, "x": x, "y": 9.81 + Y, "Absolute": np.hypot(x, 9.81 + Y)})
+    assert data.Record(table).fit.period == pytest.approx(1.5, rel=1e-3)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..checks import Floats
 from ..fitting.swing.repair import is_glitch, restarts
+from ..fitting.swing.wraps import JUMP, full_turn
 
 TIME_NAME = re.compile(
     r"time|zeit|temps|tiempo|tempo\b|second|millis|micros|elapsed|stamp|^clock$|^t\b", re.IGNORECASE
@@ -16,8 +17,6 @@ ONE_WAY = 0.8  # of a clock's steps, the forward ones outnumber the backward one
 FEWEST_STEPS = 5  # with fewer, any column might run one way
 BURST = 10  # rows
 END_TO_END = 0.9  # of its range: an unnamed clock covers this from its first row to its last
-FEWEST_COUNTS = 256  # in a turn of an encoder
-FEWEST_LEVELS = 3  # a square wave that is unwrapped has no more, unless it is noisy
 LOOKED_AT = 1000  # cells, at the top of a column of text
 # An arctangent wraps at half a turn, and a counter at 2¹⁶.
 WRAPS = np.pi, 2 * np.pi, 180, 360, 2**16
@@ -67,33 +66,13 @@ def sensor_of(name: str) -> str:
 def unwrapped(angles: Floats) -> Floats:
     """Without the jumps, as from 359° to 0°, that cross most of its range again and again."""
     for wrap in WRAPS:
-        jumps = np.sum(abs(np.diff(angles)) > 0.75 * wrap)
+        jumps = np.sum(abs(np.diff(angles)) > JUMP * wrap)
         if jumps > 2 and np.ptp(angles) < 1.01 * wrap:
             return np.unwrap(angles, period=wrap)
-    return angles
+    return unwrapped_unnamed(angles)
 
 
 def unwrapped_unnamed(values: Floats) -> Floats:
     """The same for a column that is not called an angle, so its jumps must prove themselves."""
-    if not len(values):
-        return values
-    counter = 2 ** np.ceil(np.log2(np.ptp(values) + 1))
-    is_counted = counter >= FEWEST_COUNTS and not (values % 1).any()
-    for wrap in [2 * np.pi, 360, counter] if is_counted else [2 * np.pi, 360]:
-        if _wraps(values, wrap):
-            return np.unwrap(values, period=wrap)
-    return values
-
-
-def _wraps(values: Floats, wrap: float) -> bool:
-    """A swing passes smoothly over the join, there and back. A square wave does not."""
-    steps = np.diff(values)
-    is_jump = abs(steps) > 0.75 * wrap
-    jumps = steps[is_jump]
-    goes_both_ways = len(jumps) > 2 and (jumps[1:] * jumps[:-1] < 0).all()
-    if np.ptp(values) > 1.01 * wrap or not goes_both_ways or is_jump.all():
-        return False
-    smooth = np.unwrap(values, period=wrap)
-    is_a_wave = np.std(np.diff(smooth)) < np.std(smooth) / 2  # and not merely noise
-    is_seamless = np.median(wrap - abs(jumps)) <= abs(steps[~is_jump]).max()
-    return is_a_wave and is_seamless and len(np.unique(smooth)) > FEWEST_LEVELS
+    turn = full_turn(values)
+    return values if turn is None else np.unwrap(values, period=turn)

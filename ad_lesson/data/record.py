@@ -162,7 +162,7 @@ class Record:
     def _refuse_several_runs(self, clock: str, request: Request) -> None:
         if not (rows := restarts(self.columns[clock])):
             return
-        lines = [f"{clock!r} starts again after {rows[0]} rows, so the file holds several runs."]
+        lines = [f"{clock!r} starts again after {rows[0]} rows, as when a file holds several runs."]
         runs = list(pairwise(["", *map(str, rows), ""]))
         for number, (first, last) in enumerate(runs[:MOST_OFFERED], 1):
             lines.append(f"For run {number} of {len(runs)}:")

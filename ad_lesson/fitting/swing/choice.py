@@ -17,7 +17,7 @@ from .compare import (
 from .doubt import Beats, Doubt, NoOscillation, Request
 from .finder import Finder
 from .harmonics import MOST_OVERTONES, OFF_PITCH
-from .result import OscillationFit
+from .result import FREE_SWING, OscillationFit
 from .rhythm import NEAR, SLACK, distance
 from .search import Signal
 from .suspicion import (
@@ -38,6 +38,10 @@ CLIPPED = 0.9  # of its samples: a wave that has kept fewer has lost its tops
 SEVERAL = "The record seems to hold more than one rhythm."
 BROKEN = "The swing comes in stretches that no one fit describes, as after a push or a jolt."
 OVERTONE = "The clearest rhythm may be only an overtone of a slower wave."
+RUNG_ANEW = (
+    "The signal rings anew after each edge or knock, as when a square wave drives a circuit. "
+    "Only a stretch between two of them gives the ring's period and decay."
+)
 UNSURE = (
     "No oscillation stands out beyond doubt, because the record is short or noisy. "
     "Go on only if the plot shows one."
@@ -51,12 +55,14 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
     candidates = standing(found, request.period)
     if not candidates:
         raise NoOscillation
+    _ask_if_rung_anew(finder, candidates, request)
     wholes = [each for each in candidates if not any(is_double(each, slow) for slow in candidates)]
     best = plainest(wholes)
     rivals = [each for each in candidates if not _is_same_swing(finder, each, best, request)]
     if not (request.period or any(each.rhythm.is_sure for each in candidates)):
         raise _which(UNSURE, [best, *rivals], request)
     if rivals:
+        rivals += [each for each in found if is_double(best, each)]  # best may be only its half
         is_one = all(each.name == best.name and is_close(each, best, SLACK) for each in rivals)
         raise _which(BROKEN if is_one else SEVERAL, [best, *rivals], request)
     fit = finder.fit(best, request)
@@ -79,6 +85,26 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
         ask_if_half_a_swing(candidates, best, fit, choice)
         ask_if_turning(found, best, fit)
     return best.name, fit.not_free() if is_handling(best, fit) else fit
+
+
+def _ask_if_rung_anew(finder: Finder, candidates: list[Candidate], request: Request) -> None:
+    """The other rhythms near such a ring are only the drive's harmonics, so none is offered."""
+    for candidate in candidates:
+        name, _, signal, _ = candidate
+        ring = signal.ring
+        if ring is None or (request.period and distance(request.period, ring.period) > BEATING):
+            continue
+        fit = finder.fit(candidate, request)
+        is_free = not isinstance(fit, Doubt) and fit.kind == FREE_SWING
+        if is_free and distance(candidate.rhythm.period, ring.period) < ROUGHLY_SAME:
+            continue
+        start = signal.moment(ring.start, ring.period)
+        end = signal.moment(ring.end, ring.period)
+        slower = [each for each in candidates if each.rhythm.period > ring.duration]
+        drives = [each for each in slower if not each.rhythm.fades]
+        swings = [each for each in candidates if each.rhythm.fades and each.name != name]
+        others = [_request_for(each, request) for each in drives + swings]
+        raise Doubt(RUNG_ANEW, Request(name, start, end), *others)
 
 
 def _is_same_swing(finder: Finder, other: Candidate, best: Candidate, request: Request) -> bool:

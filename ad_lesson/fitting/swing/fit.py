@@ -11,6 +11,7 @@ from .questions import Dialect, answer
 from .repair import restarts
 from .result import OscillationFit
 from .samples import Clock, checked, elapsed, is_dated
+from .wraps import full_turn
 
 SMOOTHER = 0.75  # two passes over one signal have smaller squared steps when merged, by this factor
 
@@ -23,6 +24,7 @@ def fit_oscillation(t: ArrayLike, y: ArrayLike, period: float | None = None) -> 
     """
     clock, values = checked(t, y)
     _refuse_two_runs(clock, values)
+    _refuse_wrapped(values)
     request = Request("", period=None if period is None else positive_number(period, "period"))
     finder = Finder({"": Column(clock, values)})
     return answer(finder, request, Dialect(_call, _samples))[1]
@@ -35,8 +37,16 @@ def _refuse_two_runs(clock: Clock, values: Floats) -> None:
     if np.sum(np.diff(merged) ** 2) > SMOOTHER * np.sum(np.diff(values) ** 2):
         row = rows[0]
         raise Question(
-            f"t starts again after {row} samples, so the record holds more than one run. "
+            f"t starts again after {row} samples, as when a record holds several runs. "
             f"For the first:\nfit_oscillation(t[:{row}], y[:{row}])"
+        )
+
+
+def _refuse_wrapped(values: Floats) -> None:
+    if turn := full_turn(values):
+        raise Question(
+            f"y jumps by {turn:.5g} and back, as an angle does when it passes a full turn. "
+            f"To join it up:\ny = np.unwrap(y, period={turn!r})"
         )
 
 

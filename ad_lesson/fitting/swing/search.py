@@ -12,6 +12,7 @@ from .forecast import forecast_rhythms
 from .harmonics import OFF_PITCH, folded, is_in_tune, joined, unseen_fundamentals
 from .repair import is_clipped, is_glitch, is_too_coarse
 from .rhythm import NEAR, SLACK, Rhythm, distance
+from .rings import ring_between_edges
 from .samples import FEWEST_SAMPLES, TURN, Clock, Samples, check_size, elapsed, is_dated
 from .short import release, short_rhythms
 from .spectrum import Spectrum
@@ -93,6 +94,10 @@ class Signal:
         peaks = [w for w in self._spectrum.peaks() if self._spectrum.stands_out(w, searched)]
         found = self._short + [self._spectrum.rhythm_at(omega) for omega in peaks[:TALLEST]]
         return _distinct([r for r in found if self._is_sampled(r) and not r.is_sure])
+
+    @cached_property
+    def ring(self) -> Rhythm | None:
+        return ring_between_edges(self.samples)
 
     def rhythms_near(self, period: float) -> list[Rhythm]:
         """With the period known, an overtone will do, and so will less evidence."""

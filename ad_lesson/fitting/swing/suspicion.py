@@ -5,7 +5,7 @@ import numpy as np
 from ...checks import Floats
 from ..noise import neighbour_correlation
 from ..printing import significant
-from .compare import ROUGHLY_SAME, Candidate, Column, dwarfing_ratio, is_close, is_double
+from .compare import ROUGHLY_SAME, SAME, Candidate, Column, dwarfing_ratio, is_close, is_double
 from .doubt import Doubt, Request
 from .envelope import Envelope, height_noise
 from .phasors import phasors
@@ -155,7 +155,12 @@ def ask_if_half_a_swing(
 ) -> None:
     if any(is_double(other, best) for other in candidates):  # that one is the half
         return
-    if best.column.is_magnitude or _shrinks_from_one_side(best.signal, fit):
+    sinking, doubt = _sinking(best.signal, fit)
+    surely_sinks = SINKING[0] < sinking < SINKING[1] and sinking > doubt
+    # A magnitude that includes gravity, as on a spring, only repeats what one axis shows.
+    axes = [each for each in candidates if not each.column.is_magnitude]
+    is_an_axis = sinking + doubt < SINKING[0] and any(is_close(each, best, SAME) for each in axes)
+    if surely_sinks or (best.column.is_magnitude and not is_an_axis):
         raise Doubt(
             f"{best.name!r} looks like a magnitude, a height or a pull along a string. Those "
             f"repeat twice in every swing, which would then take about {2 * fit.period:.3g}.\n"
@@ -210,20 +215,23 @@ def _slow_part(signal: Signal, fit: OscillationFit) -> Samples:
     return Samples(signal.times[rows], fit.residuals[rows]).means(fit.period).only(slice(-1))
 
 
-def _shrinks_from_one_side(signal: Signal, fit: OscillationFit) -> bool:
-    """A swing shrinks towards its middle. A magnitude or a height shrinks towards its floor."""
+def _sinking(signal: Signal, fit: OscillationFit) -> tuple[float, float]:
+    """How far the middle moves, as a share of the height that is lost, and the doubt in that.
+
+    A swing shrinks towards its middle. A magnitude or a height shrinks towards its floor.
+    """
     rows = signal.rows[fit.used[signal.rows]]
     stretch = Samples(signal.times[rows], signal.values[rows] - signal.level)
     middles = _slow_part(signal, fit)
     times, z = phasors(stretch, fit.omega * fit.harmonic, fit.harmonic)
     is_known = np.isfinite(z)
     if len(middles.t) < FEWEST_CYCLES or not is_known.any() or fit.a * stretch.span > -FADE:
-        return False
+        return 0, np.inf
     middles = middles.between(times[0] - fit.period / 2, times[-1] + fit.period / 2)
     sizes: Floats = np.abs(z[is_known])
     heights = np.interp(middles.t, times[is_known], sizes)
     if len(heights) < 3:
-        return False
+        return 0, np.inf
 
     def line_through(x: Floats) -> tuple[float, Floats]:
         """The slope of the middles against x, and the amounts by which that line misses them."""
@@ -238,4 +246,4 @@ def _shrinks_from_one_side(signal: Signal, fit: OscillationFit) -> bool:
     # A drifting baseline keeps to the clock. So may a floor, if the heights are noisy.
     blur = ratio * height_noise(sizes)
     is_drift = np.hypot(line_through(middles.t)[1].std(), blur) < miss / 2
-    return SINKING[0] < abs(ratio) < SINKING[1] and abs(ratio) > LUCK * error and not is_drift
+    return abs(ratio), np.inf if is_drift else LUCK * error
