@@ -254,9 +254,44 @@ def test_a_fit_that_has_run_away_is_not_offered(seed):
         ([1, np.nan, 3], None, "NaN"),
         (["1 m", "2 m", "3 m"], None, "numbers only"),
         ([1, 2], None, "one y for each x"),
+        ([[1], [2], [3]], None, "one y for each x"),
         ([1, 2, 3], [1, 0, 1], "above 0"),
     ],
 )
 def test_a_slip_in_the_data_gets_a_message_and_no_traceback(y, sigma, cause):
     with pytest.raises(Question, match=cause):
         fit_curve(np.polyval, [1, 2, 3], y, [1, 1], sigma)
+
+
+def overlapping(p, x):
+    return bell(x, *p[:3]) + bell(x, *p[3:])
+
+
+def peak_on_a_decay(p, x):
+    return p[0] * np.exp(-x / p[1]) + bell(x, *p[2:])
+
+
+@pytest.mark.parametrize(
+    ("model", "truth", "noise", "start"),
+    [
+        (overlapping, [2.6, 3.17, 0.59, 0.65, 4.31, 0.49], 0.03, [1, 1, 1, 1, 2, 1]),
+        (overlapping, [2.72, 4.55, 0.68, 0.72, 5.84, 0.73], 0.03, [1, 1, 1, 1, 2, 1]),
+        (overlapping, [2.95, 4.89, 0.7, 0.35, 6.67, 0.56], 0.03, [1, 1, 1, 1, 2, 1]),
+        (peak_on_a_decay, [60, 5.7, 9.5, 3.44, 0.25], 3, [60, 1, 1, 1, 1]),
+    ],
+)
+def test_a_part_that_the_start_did_not_place_is_not_left_on_the_wrong_feature(
+    model, truth, noise, start
+):
+    x = np.linspace(0, 10, 120)
+    y = np.random.default_rng(0).normal(model(truth, x), noise)
+    best = by_scipy(model, x, y, truth)[0]
+    with contextlib.suppress(Question):
+        assert_allclose(fit_curve(model, x, y, start).predict(x), model(best, x), atol=noise / 100)
+
+
+def test_rounded_times_do_not_make_a_good_start_look_like_a_false_valley():
+    t = np.arange(0, 10, 0.02)
+    y = np.random.default_rng(0).normal(np.sin(4 * t), 0.005)
+    fit = fit_curve(lambda p, t: p[0] * np.sin(p[1] * t), t.round(1), y, [1, 4])
+    assert fit.parameters[1] == pytest.approx(4, rel=1e-3) and not fit.note

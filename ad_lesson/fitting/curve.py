@@ -101,8 +101,11 @@ def _check_model(model: Callable[..., Any], x: object, y: Floats, start: Floats)
         shape = np.shape(model(start.copy(), x))
     except (TypeError, IndexError, ValueError) as error:
         raise Question(f"model(start, x) failed: {error}. {USAGE}") from error
-    if shape != y.shape and isinstance(x, np.ndarray) and shape == x.shape and x.ndim == y.ndim:
-        raise Question(f"x has shape {x.shape}, but y has shape {y.shape}. Give one y for each x.")
+    if shape != y.shape and isinstance(x, np.ndarray) and shape == x.shape:
+        raise Question(
+            f"x and the model have shape {shape}, but y has shape {y.shape}. Give one y for each "
+            'x, and take a column of a table as table["name"].'
+        )
     if shape != y.shape:
         raise Question(f"model(start, x) has shape {shape}, not one value for each y. {USAGE}")
     if _fits_better_swapped(model, x, y, start):
