@@ -201,6 +201,12 @@ def test_clock_times_run_on_past_midnight(read):
     assert [time.total_seconds() for time in times] == pytest.approx([86399.988, 86400.012])
 
 
+def test_minutes_and_seconds_run_on_past_the_hour(read):
+    times = times_of(read, ["59:59.8", "59:59.9", "00:00.0", "00:00.1"])
+    seconds = [time.total_seconds() for time in times]
+    assert seconds == pytest.approx([3599.8, 3599.9, 3600, 3600.1], abs=1e-6)
+
+
 @pytest.mark.parametrize(
     ("cells", "minutes"),
     [

@@ -7,7 +7,7 @@ import pandas as pd
 
 from .cells import is_gap, is_number, kind_of, parse_number
 from .question import DECIMAL_MARKS, Question, ask
-from .times import are_labels, count_on, to_times
+from .times import are_labels, count_on, is_stopwatch, to_times
 
 
 class Converted(NamedTuple):
@@ -36,6 +36,8 @@ def convert(
         cells = cells.astype(str).str.strip()
     if kind == "times" and not are_labels(cells.iloc[:1000].tolist()):
         times, orders = to_times(cells[~cells.map(is_gap)], orders, clock)
+        if is_stopwatch(cells[times.index[0]]):
+            clock = "mm:ss"
         cells = times.reindex(cells.index)
     column = pd.Series(cells.array.take(codes, allow_fill=True), column.index)
     if column.dtype.kind in "mM":

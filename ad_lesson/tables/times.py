@@ -76,6 +76,11 @@ def is_time(cell: str) -> bool:
     return bool(CLOCK.fullmatch(clock) and (is_date or not date)) if clock else is_date
 
 
+def is_stopwatch(cell: str) -> bool:
+    """As 59:58.5 is. A spreadsheet shows times like this, and drops their hours."""
+    return bool(re.fullmatch(r"\d\d?:\d\d[.,]\d+", cell))
+
+
 def _parse_date(text: str, order: str) -> dt.date | None:
     if not (match := next(filter(None, (form.fullmatch(text) for form in DATES[order])), None)):
         return None
