@@ -10,6 +10,7 @@ from ...fitting import fit_curve
 from ...fitting.curve import CurveFit
 from ...fitting.noise import correlation_limit, neighbour_correlation
 from ...fitting.printing import plus_minus
+from ...fitting.trust_region import descend
 
 SCALE_DOUBT = 0.5  # in the logarithm of a sensor's scale: an axis that is 50° off reads exp(-0.44)
 ROUGHEST = 0.1  # the largest error, as a share of L. A magnitude, with half the period, gets 0.2
@@ -18,7 +19,8 @@ ROUGHEST = 0.1  # the largest error, as a share of L. A magnitude, with half the
 def simulation_and_sine(swing: Swing, fit: CurveFit) -> LiveFigure:
     """Free the sensor's scale in `fit`, whose first parameter is the length. Draw the result."""
     fit = with_free_scale(swing, fit)
-    sine = best_damped_sine(swing)
+    sine_residuals = damped_sine_residuals(swing)
+    sine_rms = float(np.sqrt(np.mean(sine_residuals**2)))
     unit, quantity = ("°/s", "turning speed") if swing.is_speed else ("°", "angle")
     figure, (left, right) = panels(
         dict(xlabel="time (s)", ylabel=f"{quantity} ({unit})"),
@@ -27,15 +29,15 @@ def simulation_and_sine(swing: Swing, fit: CurveFit) -> LiveFigure:
     times = np.linspace(0, swing.t[-1], 40 * round(swing.t[-1] / swing.period))
     left.plot(swing.t, np.degrees(swing.y), ".", color=DATA, ms=3, label="data")
     left.plot(times, np.degrees(fit.predict(times)[:-1]), color=VALUE, lw=1, label="simulation")
-    right.plot(swing.t, np.degrees(sine.residuals), "--", color=METHODS[0], label="damped sine")
+    right.plot(swing.t, np.degrees(sine_residuals), "--", color=METHODS[0], label="damped sine")
     right.plot(swing.t, np.degrees(fit.residuals[:-1]), color=VALUE, lw=1)
     add_legend(figure)
 
     misses = (
         f"The simulation misses by {np.degrees(fit.rms):.2f}{unit}, "
-        f"and a damped sine by {np.degrees(sine.rms):.2f}{unit}."
+        f"and a damped sine by {np.degrees(sine_rms):.2f}{unit}."
     )
-    caption = _verdict(swing, fit, sine, misses)
+    caption = _verdict(swing, fit, sine_rms, misses)
     return LiveFigure(figure, lambda: caption)
 
 
@@ -55,7 +57,7 @@ def with_free_scale(swing: Swing, fit: CurveFit) -> CurveFit:
     return fit_curve(scaled, swing.t, np.append(swing.y, 0), [*fit.parameters, 0])
 
 
-def _verdict(swing: Swing, fit: CurveFit, sine: CurveFit, misses: str) -> str:
+def _verdict(swing: Swing, fit: CurveFit, sine_rms: float, misses: str) -> str:
     length, *_, log_scale = fit.parameters
     error, *_, scale_error = fit.standard_errors
     correlation = neighbour_correlation(fit.residuals)
@@ -65,7 +67,7 @@ def _verdict(swing: Swing, fit: CurveFit, sine: CurveFit, misses: str) -> str:
         error = np.hypot(error, length * np.sqrt(correlation) * fit.rms / np.std(swing.y))
         residuals = "have a pattern, and the error bar allows for it. Another LAW may fit better"
     # A narrow swing is a damped sine, so the right simulation ties with the sine at worst.
-    if fit.rms > 1.1 * sine.rms or abs(log_scale) > 2 * SCALE_DOUBT:
+    if fit.rms > 1.1 * sine_rms or abs(log_scale) > 2 * SCALE_DOUBT:
         return Alert(
             f"No length: no pendulum of this width swings like this. {misses}\n"
             "Check the signal and UNIT, or try another LAW."
@@ -83,12 +85,12 @@ def _verdict(swing: Swing, fit: CurveFit, sine: CurveFit, misses: str) -> str:
     )
 
 
-def best_damped_sine(swing: Swing) -> CurveFit:
-    """Started from the peak of the spectrum, as in lesson 10."""
+def damped_sine_residuals(swing: Swing) -> Floats:
+    """Of the one that starts from the peak of the spectrum, as in lesson 10. It may fit poorly."""
     t = swing.t
     y = swing.y
 
-    def wave(p: Floats, t: Floats) -> Floats:
+    def wave(p: Floats) -> Floats:
         cosine, sine, a, omega, offset = p
         return offset + np.exp(a * t) * (cosine * np.cos(omega * t) + sine * np.sin(omega * t))
 
@@ -97,4 +99,6 @@ def best_damped_sine(swing: Swing) -> CurveFit:
 
     first = 2 * np.pi / swing.period
     omega = max(np.arange(0.7 * first, 1.5 * first, 0.5 / t[-1]), key=lambda w: abs(strength(w)))
-    return fit_curve(wave, t, y, [strength(omega).real, strength(omega).imag, 0, omega, y.mean()])
+    start = np.array([strength(omega).real, strength(omega).imag, 0, omega, y.mean()])
+    with np.errstate(all="ignore"):  # a trial step may overflow
+        return descend(wave, y, start).residuals
