@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .cells import is_gap
-from .panel_times import STEPS, before_date, before_label, in_order, shown, span
+from .panel_times import STEPS, before_date, before_label, in_order, refuse_arithmetic, shown, span
 from .question import Question
 from .reader import read_table
 from .units import split_unit
@@ -39,6 +39,7 @@ def read_panel(
     units = _usable_columns(table.iloc[:, 1:])
     _check_rows(times, units)
     times = in_order(times, order)
+    refuse_arithmetic(times, change_at)
     change = shown(change_at).strip()
     if times.dtype.kind in "mM":
         before = before_date(times, change, table.attrs["date_orders"].get(times.name, []))
@@ -126,7 +127,10 @@ def _check_rows(times: pd.Series, units: pd.DataFrame) -> None:
         line, name = gaps.idxmax()
         raise Question(f"Line {line} has a gap in {name!r}. Fill it in, or delete the line.")
     if repeats := list(times.index[times.duplicated()]):
-        raise Question(f"Line {repeats[0]} repeats a time. Add the year, or merge the rows.")
+        raise Question(
+            f"Line {repeats[0]} repeats a time, {shown(times[repeats[0]])!r}. "
+            "Add the year or the month in that same column, or merge the rows."
+        )
     for rows in units, units[::-1]:
         if (line := _find_total(rows.T)) == rows.index[-1]:
             raise Question(f"Line {line} is the total or the mean of the others. Delete it.")

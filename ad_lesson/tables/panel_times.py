@@ -58,6 +58,16 @@ def _refuse_a_stray(times: pd.Series) -> None:
             )
 
 
+def refuse_arithmetic(times: pd.Series, change_at: object) -> None:
+    """A date without quotes arrives as a smaller number, which may pass for an earlier year."""
+    if times.dtype.kind == "M" and isinstance(change_at, int | float):
+        if change_at < times.max().year:
+            raise Question(
+                f"The change is at the number {change_at:g}, but the times are dates. Put it in "
+                'quotes, as in "2023" or "2023-10". Without them, Python reads 2023-10 as 2013.'
+            )
+
+
 def before_date(times: pd.Series, change: str, file_orders: list[str]) -> NDArray[np.bool_]:
     """The change is read as the file's own dates were, if it can be."""
     is_year = re.fullmatch(r"\d{4}", change)

@@ -175,6 +175,14 @@ def test_the_change_may_be_spelled_in_another_way(tmp_path, change_at, rows):
     assert names["changed"][names["before"]].index.tolist() == MONTHS[:rows].tolist()
 
 
+@pytest.mark.parametrize("change_at", [2024 - 1, 2023 - 11, 2025 - 1 - 1, 1 / 1 / 2024])
+def test_a_date_without_quotes_is_not_taken_for_an_earlier_year(tmp_path, change_at):
+    file = saved(shops(pd.date_range("2022-01-01", periods=24, freq="2MS")), tmp_path)
+    with pytest.raises(Question, match="quotes"):
+        own_table(file, change_at)
+    assert own_table(file, "2023").names["before"].sum() == 6
+
+
 def test_the_held_out_rows_and_the_placebos_see_no_later_row(tmp_path):
     table = shops(range(24))
     run = own_table(saved(table, tmp_path), START)
