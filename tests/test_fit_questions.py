@@ -487,3 +487,30 @@ def test_a_phone_on_a_spring_needs_no_question_about_its_magnitude():
     x = 0.05 * (9.81 + Y) + NOISE[::-1]
     table = pd.DataFrame({"t": T, "x": x, "y": 9.81 + Y, "Absolute": np.hypot(x, 9.81 + Y)})
     assert data.Record(table).fit.period == pytest.approx(1.5, rel=1e-3)
+
+
+@pytest.mark.parametrize("decrement", [0.7, 1, 1.3])
+@pytest.mark.parametrize("before_trigger", [0.1, 0.5, 0.7])
+def test_a_brief_ring_is_found_wherever_the_trigger_is(decrement, before_trigger):
+    t = np.linspace(0, 14, len(T)) - 14 * before_trigger
+    since = np.maximum(t, 0)
+    fit = fit_oscillation(t, 4 * np.exp(-decrement * since) * np.cos(TURN * since) + 3 * NOISE)
+    assert (fit.period, fit.a) == pytest.approx((1, -decrement), rel=0.02)
+
+
+@pytest.mark.parametrize("decay", [0.1, 0.2, 0.35])
+def test_a_slow_pull_does_not_spoil_the_fit_of_four_cycles(decay):
+    t = np.linspace(-0.72, 3.8, len(T))
+    pull = np.sin(np.pi / 2 * np.interp(t, [-0.5, -0.05], [0, 1])) ** 2
+    swing = np.exp(-decay * t) * np.cos(TURN * t)
+    fit = fit_oscillation(t, np.where(t < 0, pull, swing) + NOISE)
+    assert (fit.period, fit.a) == pytest.approx((1, -decay), rel=0.02)
+
+
+def test_a_question_about_a_drive_does_not_hide_that_a_column_repeats_twice():
+    height = np.exp(-np.maximum(T - 15, 0) / 20)
+    angle = height * np.sin(TURN * T / 1.5)
+    table = pd.DataFrame({"t": T, "x (g)": 0.2 * angle + NOISE, "y (g)": 1 + 2 * angle**2 + NOISE})
+    records = offered_records(table, "(?s)driven or pushed.*repeats twice")
+    assert records[0].fit.period == pytest.approx(1.5, rel=1e-3)
+    assert "looks like a magnitude" in data.Record(table.drop(columns="x (g)")).problem

@@ -14,7 +14,7 @@ from .compare import (
     plainest,
     standing,
 )
-from .doubt import Beats, Doubt, NoOscillation, Request
+from .doubt import Beats, Doubt, HalfSwing, NoOscillation, Request
 from .finder import Finder
 from .harmonics import MOST_OVERTONES, OFF_PITCH
 from .result import FREE_SWING, OscillationFit
@@ -85,6 +85,23 @@ def only_answer(finder: Finder, request: Request) -> tuple[str, OscillationFit]:
         ask_if_half_a_swing(candidates, best, fit, choice)
         ask_if_turning(found, best, fit)
     return best.name, fit.not_free() if is_handling(best, fit) else fit
+
+
+@np.errstate(all="ignore")
+def half_swing(
+    finder: Finder, asked: Request, offered: Request, fit: OscillationFit
+) -> HalfSwing | None:
+    """An offered line names its column, and so skips a check that the user still needs."""
+    if asked.signal is not None or asked.period is not None:
+        return None
+    own = finder.candidates(offered)
+    best = min(own, key=lambda each: distance(each.rhythm.period, fit.period))
+    try:
+        ask_if_slower_column(finder.columns, best, fit, offered)
+        ask_if_half_a_swing(standing(finder.candidates(asked), None), best, fit, offered)
+    except HalfSwing as doubt:
+        return doubt
+    return None
 
 
 def _ask_if_rung_anew(finder: Finder, candidates: list[Candidate], request: Request) -> None:

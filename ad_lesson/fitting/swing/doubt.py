@@ -45,6 +45,10 @@ class Beats(Doubt):
     """Its `code` fits two modes."""
 
 
+class HalfSwing(Doubt):
+    """The column may repeat twice in every swing."""
+
+
 class NoOscillation(Doubt):
     def __init__(self) -> None:
         super().__init__(NO_OSCILLATION)

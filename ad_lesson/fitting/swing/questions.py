@@ -7,9 +7,9 @@ import numpy as np
 
 from ...checks import Question
 from ..printing import power_of_ten, significant
-from .choice import only_answer
+from .choice import half_swing, only_answer
 from .compare import agree
-from .doubt import CoarseClock, Doubt, NoOscillation, Request
+from .doubt import CoarseClock, Doubt, HalfSwing, NoOscillation, Request
 from .finder import Finder
 from .result import FADED, FREE_SWING, OscillationFit
 from .rhythm import NEAR, distance
@@ -45,7 +45,7 @@ def answer(finder: Finder, request: Request, dialect: Dialect) -> tuple[str, Osc
     except Doubt as doubt:
         if request.period and isinstance(doubt, NoOscillation):
             doubt = _other_periods(finder, request)
-        raise Question(_in_words(finder, doubt, dialect)) from None
+        raise Question(_in_words(finder, request, doubt, dialect)) from None
 
 
 def _other_periods(finder: Finder, request: Request) -> Doubt:
@@ -57,16 +57,21 @@ def _other_periods(finder: Finder, request: Request) -> Doubt:
     return Doubt(reason, request._replace(signal=name, period=significant(fit.period, 3)))
 
 
-def _in_words(finder: Finder, doubt: Doubt, dialect: Dialect) -> str:
+def _in_words(finder: Finder, asked: Request, doubt: Doubt, dialect: Dialect) -> str:
     if doubt.code:
         code = [*dialect.samples(doubt.requests[0]), *doubt.code]
         return "\n".join([str(doubt), "", *code])
     offers = _distinct(_offers(finder, doubt, DEPTH))
+    lines = [str(doubt)]
+    if not isinstance(doubt, HalfSwing) and (half := _first_half(finder, asked, offers)):
+        lines.append(str(half))
+        named = {each.request.signal for each in offers if each.fit}
+        wholes = [each for each in _offers(finder, half, 1) if each.request.signal not in named]
+        offers = [each for each in wholes if each.fit] + offers
     beats = [offer.doubt for offer in offers if offer.doubt and offer.doubt.code]
     fitted = [offer for offer in offers if offer.fit]
     if beats and not fitted:
-        return _in_words(finder, beats[0], dialect)
-    lines = [str(doubt)]
+        return _in_words(finder, asked, beats[0], dialect)
     parts = [offer.fit for offer in fitted if offer.fit and offer.is_part]
     asides = []
     for request, fit, _, is_part in fitted[:MOST_OFFERED]:
@@ -77,14 +82,14 @@ def _in_words(finder: Finder, doubt: Doubt, dialect: Dialect) -> str:
                 f"slows or feeds it. Only if it was left alone then, use {dialect.call(request)}"
             )
         else:
-            condition = IF_LEFT_ALONE if is_part and fit.kind == FREE_SWING else ""
+            condition = IF_LEFT_ALONE if fit.kind == FREE_SWING else ""
             lines.append(f"For {_described(finder, request, fit)}{condition}:")
             lines.append(dialect.call(request))
     lines += asides
     if len(fitted) > MOST_OFFERED or len(doubt.requests) > MOST_TRIED:
         lines.append("There are more. Name the column, or cut the record, to see them.")
     if beats:
-        lines.append(_in_words(finder, beats[0], dialect))
+        lines.append(_in_words(finder, asked, beats[0], dialect))
     for request, _, failure, _ in offers:
         if failure and not failure.code and len(doubt.requests) > 1 and request.period:
             place = f" in {request.signal!r}" if request.signal else ""
@@ -104,6 +109,12 @@ def _offers(finder: Finder, doubt: Doubt, depth: int) -> list[Offer]:
         except ValueError:  # the cut has left too few samples
             continue
     return _free_swings(offers, doubt.free_near) if doubt.free_near else offers
+
+
+def _first_half(finder: Finder, asked: Request, offers: list[Offer]) -> HalfSwing | None:
+    listed = offers[:MOST_OFFERED]
+    halves = (half_swing(finder, asked, each.request, each.fit) for each in listed if each.fit)
+    return next(filter(None, halves), None)
 
 
 def _free_swings(offers: list[Offer], period: float) -> list[Offer]:

@@ -14,7 +14,7 @@ from .repair import is_clipped, is_glitch, is_too_coarse
 from .rhythm import NEAR, SLACK, Rhythm, distance
 from .rings import ring_between_edges
 from .samples import FEWEST_SAMPLES, TURN, Clock, Samples, check_size, elapsed, is_dated
-from .short import release, short_rhythms
+from .short import first_move, short_rhythms
 from .spectrum import Spectrum
 from .wave import changes
 
@@ -157,9 +157,9 @@ class Signal:
 
     def _after_hold(self) -> list[Rhythm]:
         """A level that is held from the start, as before a trigger, hides a brief ring's peak."""
-        ring = self.samples.between(release(self.samples), np.inf)
+        ring = self.samples.between(first_move(self.samples), np.inf)
         hold = self.samples.between(-np.inf, ring.t[0])
-        is_held = hold.y.std() < SLACK * abs(hold.y.mean())
+        is_held = hold.y.std() < SLACK * abs(hold.y.mean() - ring.y.mean())
         if not is_held or min(len(hold.t), len(ring.t)) < FEWEST_SAMPLES or not ring.span:
             return []
         peaks = Spectrum(ring).peaks()[:1]

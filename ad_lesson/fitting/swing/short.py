@@ -68,6 +68,14 @@ def release(samples: Samples) -> float:
     return t[top + max(has_left.argmax() - 1, 0)]
 
 
+def first_move(samples: Samples) -> float:
+    """The last time before the readings leave their first level."""
+    t, y = samples
+    moves = abs(y - y[:FEWEST_SAMPLES].mean())
+    has_left = moves > (1 - HELD) * moves.max()
+    return t[max(has_left.argmax() - 1, 0)]
+
+
 def _first_rest(samples: Samples, period: float) -> float | None:
     """The start of the first cycle in which the motion has died away."""
     t, y = samples

@@ -21,6 +21,8 @@ WILD = 6  # a reading that misses by so many times the usual miss is faulty
 WILD_SHARE = 0.3  # of the swing's height, if it also misses by this much
 FEW_WILD = 0.1  # of the readings. If there are more, it is the model that is faulty
 SCRAP = 0.05  # of the samples: so few before a gap can be spared
+BRIEF = 10  # cycles: in more, the first one cannot spoil a fit
+SPOILED = 10  # times the variance that a fit leaves without the pull
 SAME = 0.05  # a fit that ends further from its first frequency has lost the rhythm
 NO_FIT = (
     "No oscillation stands out that a damped sine can fit. If the plot shows one, cut the record "
@@ -38,6 +40,7 @@ def free_swing(samples: Samples, rhythm: Rhythm) -> tuple[Wave, Track]:
     grown = samples.between(rhythm.start, max(rhythm.end, rhythm.fitted_until))
     if len(grown.t) < FEWEST_SAMPLES:
         raise Doubt(NO_FIT)
+    grown = _without_pull(grown, rhythm)
     latest = np.inf
     for _ in range(PASSES):
         stretch = grown
@@ -59,6 +62,23 @@ def free_swing(samples: Samples, rhythm: Rhythm) -> tuple[Wave, Track]:
     if wave.descent.failure or is_lost or distance(wave.omega, rhythm.omega) > NEAR:
         raise Doubt(NO_FIT)
     return wave, track
+
+
+def _without_pull(run: Samples, rhythm: Rhythm) -> Samples:
+    """In a brief run, the pull aside can spoil the first fit so much that no cut stands out."""
+    if run.span > BRIEF * rhythm.period:
+        return run
+    first_cycle = run.between(-np.inf, run.t[0] + rhythm.period)
+    furthest = abs(first_cycle.y - run.y.mean()).argmax()
+    released = run.only(slice(furthest, None))
+    if len(released.t) < 2 * FEWEST_SAMPLES or released.span < run.span / 2:
+        return run
+
+    def variance_left(part: Samples) -> float:
+        guess = rhythm._replace(start=part.t[0])
+        return Wave(part.averaged(rhythm.omega), guess).descent.residuals.var()
+
+    return released if SPOILED * variance_left(released) < variance_left(run) else run
 
 
 def _without_scrap(samples: Samples, period: float) -> Samples:

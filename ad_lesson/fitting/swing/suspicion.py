@@ -6,7 +6,7 @@ from ...checks import Floats
 from ..noise import neighbour_correlation
 from ..printing import significant
 from .compare import ROUGHLY_SAME, SAME, Candidate, Column, dwarfing_ratio, is_close, is_double
-from .doubt import Doubt, Request
+from .doubt import Doubt, HalfSwing, Request
 from .envelope import Envelope, height_noise
 from .phasors import phasors
 from .result import FADED, FREE_SWING, OscillationFit
@@ -66,7 +66,7 @@ def ask_if_slower_column(
     columns: dict[str, Column], best: Candidate, fit: OscillationFit, choice: Request
 ) -> None:
     if slower := slower_column(columns, best.name, fit):
-        raise Doubt(
+        raise HalfSwing(
             f"{best.name!r} repeats twice while {slower!r} swings once. A magnitude, a height "
             "or a pull along a string does that, and so does a spring that also sways.",
             choice._replace(signal=slower, period=significant(2 * fit.period, 3)),
@@ -161,7 +161,7 @@ def ask_if_half_a_swing(
     axes = [each for each in candidates if not each.column.is_magnitude]
     is_an_axis = sinking + doubt < SINKING[0] and any(is_close(each, best, SAME) for each in axes)
     if surely_sinks or (best.column.is_magnitude and not is_an_axis):
-        raise Doubt(
+        raise HalfSwing(
             f"{best.name!r} looks like a magnitude, a height or a pull along a string. Those "
             f"repeat twice in every swing, which would then take about {2 * fit.period:.3g}.\n"
             "If it is one, use a column with a sign, or double the period that the line gives. If "
