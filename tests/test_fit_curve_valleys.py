@@ -295,3 +295,17 @@ def test_rounded_times_do_not_make_a_good_start_look_like_a_false_valley():
     y = np.random.default_rng(0).normal(np.sin(4 * t), 0.005)
     fit = fit_curve(lambda p, t: p[0] * np.sin(p[1] * t), t.round(1), y, [1, 4])
     assert fit.parameters[1] == pytest.approx(4, rel=1e-3) and not fit.note
+
+
+def damped(p, t):
+    return p[0] * np.exp(-p[1] * t) * np.cos(p[2] * t + p[3]) + p[4]
+
+
+def test_a_start_does_not_slide_to_an_alias_unasked_but_may_choose_one():
+    t = np.arange(0, 12, 0.05)
+    y = np.random.default_rng(0).normal(damped([0.06, 0.15, 8.4, 0.4, 0.42], t), 0.002)
+    alias = 2 * np.pi / 0.05 - 8.4
+    with pytest.raises(Question, match="two samples in a cycle"):
+        fit_curve(damped, t, y, [0.06, 0.1, alias - 1, 0, 0.42])
+    fit = fit_curve(damped, t, y, [0.06, 0.1, alias, -0.4, 0.42])
+    assert fit.parameters[2] == pytest.approx(alias, abs=0.01)

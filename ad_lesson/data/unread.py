@@ -14,8 +14,8 @@ from ..checks import Question
 
 MESSAGE = "There is no result, because a cell above stopped. Follow its message, and run it again."
 MISTYPED = (
-    "Python could not follow this cell. A name, a date or a unit needs quotes, and a Windows "
-    'path needs / in place of each \\, as in "C:/data/swing.csv".'
+    "Python could not follow this cell. A name, a date or a unit needs quotes. True, False and "
+    'None need a capital. A Windows path needs / in place of each \\, as in "C:/data/swing.csv".'
 )
 RESET = re.compile(r"(?m)^([\w =]+) = data\.UNREAD\b")
 

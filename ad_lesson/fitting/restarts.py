@@ -36,7 +36,7 @@ def search(
     for other_start, is_far in _other_starts(curve, start):
         rival = descend(curve, y, other_start, STEPS, SMALL)
         tried += is_far
-        if _is_alias(curve, x, rival.parameters):
+        if is_alias(curve, x, rival.parameters):
             continue
         if _is_better(rival, best):
             best = descend(curve, y, rival.parameters)
@@ -74,7 +74,7 @@ def _is_better(rival: Descent, best: Descent) -> bool:
     return rival.error < best.error / margin
 
 
-def _is_alias(curve: Curve, x: Any, parameters: Floats) -> bool:
+def is_alias(curve: Curve, x: Any, parameters: Floats) -> bool:
     """Whether the curve is a wave that only seems to fit, with under two samples in each cycle."""
     with suppress(Exception):  # x need not be numbers
         gap = np.diff(np.unique(x)).min()

@@ -12,7 +12,7 @@ from ..checks import Floats, Question
 from .likeness import NEAR, has_a_stray_part, has_strayed, is_alike
 from .measurements import CLOSE, FEWEST_FOR_NOISE, Measurements
 from .printing import significant
-from .restarts import Search, search
+from .restarts import Search, is_alias, search
 from .trust_region import Curve, Descent, descend
 
 FAIRLY_NEAR = 0.7  # in place of NEAR, once a search has shown no valley that explains it away
@@ -24,6 +24,10 @@ ANOTHER_START = "Your start led to no good fit, so this one comes from another s
 STRAY_PART = (
     "A peak or a wave has ended far from its start, and the data do not clearly bear it out. "
     "Plot model(start, x) over the data, and start each part near its own."
+)
+ALIAS = (
+    "Your start led to a curve that changes faster than the samples can show. A wave with under "
+    "two samples in a cycle only mimics a slower one, so start from the period in the plot."
 )
 ADVICE = "Plot model(start, x) over the data. Check the start's signs and sizes, and the model."
 
@@ -54,6 +58,8 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
     if is_chosen and (_explains_some(found, best.residuals) or not is_false_valley):
         return _kept(data, start, drawn, first, others), ""
     lowest = _lowest(data, start, drawn, first, others)
+    if is_alias(curve, x, lowest.parameters):
+        raise _which(ALIAS, {"this fit, if you know that it is so fast": lowest.parameters})
     return lowest, "" if lowest is first else ANOTHER_START
 
 

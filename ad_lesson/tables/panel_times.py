@@ -35,7 +35,10 @@ def in_order(times: pd.Series, order: str | None) -> pd.Series:
     counts = times if times.dtype.kind == "f" else [list(map(int, each)) for each in digits]
     for line, (earlier, later) in zip(times.index[1:], pairwise(counts)):
         if later <= earlier:
-            doubt = f"Line {line} has {shown(times[line])!r}, so the order of the rows is unclear."
+            doubt = (
+                f"Line {line} has {shown(times[line])!r}, so the order of the rows is unclear. "
+                "The times must run down the first column."
+            )
             raise ask(doubt, {f"order={each!r}": f"rows sorted {each}" for each in STEPS})
     return times
 

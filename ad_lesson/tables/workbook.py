@@ -59,7 +59,9 @@ def _choose_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
     filled = [name for name in book if any(is_number(_cell(c)) for c in book[name].values.flat)]
     if sheet not in book and (sheet is not None or len(filled) > 1):
         largest = max(filled or book, key=lambda name: book[name].size)
-        raise ask(f"The sheets with numbers are {filled}.", {f"sheet={largest!r}": "the largest"})
+        slip = "" if sheet is None else f"No sheet is called {sheet!r}. "
+        doubt = f"{slip}The sheets with numbers are {filled}."
+        raise ask(doubt, {f"sheet={largest!r}": "the largest"})
     return book[sheet or [*filled, *book][0]]
 
 
