@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lsim
 
 from ad_lesson import data, figures, fit_oscillation, read_table
 from ad_lesson.checks import Question
@@ -514,3 +515,43 @@ def test_a_question_about_a_drive_does_not_hide_that_a_column_repeats_twice():
     records = offered_records(table, "(?s)driven or pushed.*repeats twice")
     assert records[0].fit.period == pytest.approx(1.5, rel=1e-3)
     assert "looks like a magnitude" in data.Record(table.drop(columns="x (g)")).problem
+
+
+def answered_or_offered(t, y):
+    try:
+        return [fit_oscillation(t, y)]
+    except Question:
+        return offered_fits(t, y)
+
+
+def pluck(t, start, period, a):
+    return (t >= start) * np.exp(a * (t - start).clip(0)) * np.cos(TURN * (t - start) / period)
+
+
+@pytest.mark.parametrize("period", [0.08, 0.1, 0.117])
+@pytest.mark.parametrize("height", [1.2, 1.6, 2])
+def test_a_rulers_brief_second_mode_is_no_overtone_of_its_first(period, height):
+    t = np.arange(0, 3, 0.001)
+    y = pluck(t, 0.4, period, -1.1) + height * pluck(t, 0.4, period / 6.27, -9)
+    fits = answered_or_offered(t, np.random.default_rng(0).normal(y, 0.007))
+    *second_modes, first_mode = sorted(fits, key=lambda fit: fit.period)
+    assert (first_mode.period, first_mode.a) == pytest.approx((period, -1.1), rel=0.02)
+    assert all(fit.period == pytest.approx(period / 6.27, rel=0.03) for fit in second_modes)
+
+
+def test_each_pluck_of_a_ruler_at_another_length_gets_a_line():
+    t = np.arange(0, 12, 0.0025)
+    periods = [0.115, 0.129, 0.144]
+    y = sum(pluck(t, start, period, -1.6) for start, period in zip([1, 4.8, 8.6], periods))
+    fits = offered_fits(t, np.random.default_rng(0).normal(y, 0.006))
+    assert sorted(fit.period for fit in fits) == pytest.approx(periods, rel=0.002)
+
+
+@pytest.mark.parametrize("pushes", [4, 6])
+@pytest.mark.parametrize("a", [-0.7, -0.9, -1.2])
+def test_a_bounce_after_a_few_pushes_gives_only_its_own_period_and_decay(pushes, a):
+    t = np.arange(0, 19, 0.014)
+    force = np.sin(TURN * t).clip(0) * (t > 3) * (t < 3 + pushes)
+    _, y, _ = lsim(([1, 0, 0], [1, -2 * a, TURN**2 + a**2]), force, t)
+    (fit,) = answered_or_offered(t, np.random.default_rng(0).normal(y, 0.013))
+    assert (fit.period, fit.a) == pytest.approx((1, a), rel=0.05)

@@ -113,7 +113,8 @@ def _ask_if_rung_anew(finder: Finder, candidates: list[Candidate], request: Requ
             continue
         fit = finder.fit(candidate, request)
         is_free = not isinstance(fit, Doubt) and fit.kind == FREE_SWING
-        if is_free and distance(candidate.rhythm.period, ring.period) < ROUGHLY_SAME:
+        is_the_ring = distance(candidate.rhythm.period, ring.period) < ROUGHLY_SAME
+        if is_free and (is_the_ring or not candidate.rhythm.overlaps(ring)):  # or another pluck
             continue
         start = signal.moment(ring.start, ring.period)
         end = signal.moment(ring.end, ring.period)

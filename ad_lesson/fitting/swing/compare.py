@@ -6,7 +6,7 @@ import numpy as np
 
 from ...checks import Floats
 from .result import OscillationFit
-from .rhythm import SLACK, Rhythm, distance
+from .rhythm import FADE, SLACK, Rhythm, distance
 from .samples import Clock
 from .search import Signal
 
@@ -130,6 +130,7 @@ def plainest(candidates: list[Candidate]) -> Candidate:
     """Of those that show one swing, in the file's order: the one that shows most of it."""
     candidates = [each for each in candidates if each.rhythm.is_sure] or candidates
     candidates = [each for each in candidates if not each.rhythm.is_steady] or candidates
+    candidates = [each for each in candidates if each.rhythm.fall > -FADE] or candidates  # not fed
     smoothest = min(each.rhythm.roughness for each in candidates)
     sensors = {
         each.column.sensor for each in candidates if each.rhythm.roughness < CLUMSY * smoothest

@@ -65,6 +65,8 @@ def _harmonic(tallest: Rhythm, others: list[Rhythm]) -> int:
 def _multiples_in_step(tallest: Rhythm, others: list[Rhythm], number: int) -> list[int]:
     """If the tallest is this harmonic: the numbers of those that slip by under a quarter turn."""
     fundamental = tallest.omega / number
+    if number > 1 and tallest.duration < FEWEST_FOLDS * TURN / fundamental:
+        return []
     multiples = []
     for other in others:
         multiple = round(other.omega / fundamental)
@@ -94,6 +96,8 @@ def folded(samples: Samples, rhythm: Rhythm) -> list[Rhythm]:
     t, y = samples.averaged(rhythm.omega)
     t = t - t[0]
     a = 2 * np.log(max(1 - rhythm.fall, FAINTEST)) / rhythm.duration
+    sizes = abs(y - y.mean())
+    lively = np.ptp(t[sizes >= FAINTEST * sizes.max()])  # rest shows no period
     baseline = [(t / t[-1]) ** power for power in (1, 2, 3)]  # or a bend would pass for a slow wave
 
     def left_by(number: int) -> Floats:
@@ -101,7 +105,7 @@ def folded(samples: Samples, rhythm: Rhythm) -> list[Rhythm]:
         omegas = rhythm.omega / number * np.arange(1, FOLDED * number + 1)
         omegas = omegas[omegas < samples.fastest()]
         shapes = np.vstack([sines(t, a, omegas.tolist()), changes(t, a, rhythm.omega), *baseline])
-        if 3 * len(shapes) > len(t) or samples.span < FEWEST_FOLDS * number * rhythm.period:
+        if 3 * len(shapes) > len(t) or lively < FEWEST_FOLDS * number * rhythm.period:
             return y
         return y - np.linalg.lstsq(shapes.T, y)[0] @ shapes
 

@@ -21,7 +21,7 @@ WILD = 6  # a reading that misses by so many times the usual miss is faulty
 WILD_SHARE = 0.3  # of the swing's height, if it also misses by this much
 FEW_WILD = 0.1  # of the readings. If there are more, it is the model that is faulty
 SCRAP = 0.05  # of the samples: so few before a gap can be spared
-BRIEF = 10  # cycles: in more, the first one cannot spoil a fit
+BRIEF = 16  # cycles: in more, the heights show where the hand let go
 SPOILED = 10  # times the variance that a fit leaves without the pull
 SAME = 0.05  # a fit that ends further from its first frequency has lost the rhythm
 NO_FIT = (
@@ -32,6 +32,7 @@ NO_FIT = (
 
 def free_swing(samples: Samples, rhythm: Rhythm) -> tuple[Wave, Track]:
     """Fit the rhythm, move its ends to where that fit holds, and fit again."""
+    rhythm = _after_release(samples, rhythm)
     means = samples.averaged(rhythm.omega)
     # A run's first and last blocks may touch a hand, so they too must earn their place.
     backwards = means.only(np.flatnonzero(means.t < rhythm.start + rhythm.block)[::-1])
@@ -40,7 +41,6 @@ def free_swing(samples: Samples, rhythm: Rhythm) -> tuple[Wave, Track]:
     grown = samples.between(rhythm.start, max(rhythm.end, rhythm.fitted_until))
     if len(grown.t) < FEWEST_SAMPLES:
         raise Doubt(NO_FIT)
-    grown = _without_pull(grown, rhythm)
     latest = np.inf
     for _ in range(PASSES):
         stretch = grown
@@ -64,21 +64,24 @@ def free_swing(samples: Samples, rhythm: Rhythm) -> tuple[Wave, Track]:
     return wave, track
 
 
-def _without_pull(run: Samples, rhythm: Rhythm) -> Samples:
-    """In a brief run, the pull aside can spoil the first fit so much that no cut stands out."""
-    if run.span > BRIEF * rhythm.period:
-        return run
-    first_cycle = run.between(-np.inf, run.t[0] + rhythm.period)
-    furthest = abs(first_cycle.y - run.y.mean()).argmax()
-    released = run.only(slice(furthest, None))
-    if len(released.t) < 2 * FEWEST_SAMPLES or released.span < run.span / 2:
-        return run
+def _after_release(samples: Samples, rhythm: Rhythm) -> Rhythm:
+    """In a brief run, a pull or a few pushes can spoil the first fit so that no cut stands out."""
+    run = samples.between(rhythm.start, max(rhythm.end, rhythm.fitted_until))
+    if len(run.t) < 2 * FEWEST_SAMPLES or run.span > BRIEF * rhythm.period:
+        return rhythm
 
     def variance_left(part: Samples) -> float:
         guess = rhythm._replace(start=part.t[0])
         return Wave(part.averaged(rhythm.omega), guess).descent.residuals.var()
 
-    return released if SPOILED * variance_left(released) < variance_left(run) else run
+    sizes = abs(run.y - run.y.mean())
+    first_cycle = sizes[run.t < run.t[0] + rhythm.period]
+    for furthest in sorted({first_cycle.argmax(), sizes.argmax()}):
+        released = run.only(slice(furthest, None))
+        is_long = len(released.t) >= 2 * FEWEST_SAMPLES and released.span > run.span / 2
+        if is_long and SPOILED * variance_left(released) < variance_left(run):
+            return rhythm.cut(released.t[0], np.inf)
+    return rhythm
 
 
 def _without_scrap(samples: Samples, period: float) -> Samples:
