@@ -309,3 +309,25 @@ def test_a_start_does_not_slide_to_an_alias_unasked_but_may_choose_one():
         fit_curve(damped, t, y, [0.06, 0.1, alias - 1, 0, 0.42])
     fit = fit_curve(damped, t, y, [0.06, 0.1, alias, -0.4, 0.42])
     assert fit.parameters[2] == pytest.approx(alias, abs=0.01)
+
+
+def double_slit(p, x):
+    return p[0] * np.sinc((x - p[1]) / p[2]) ** 2 * np.cos(np.pi * (x - p[1]) / p[3]) ** 2
+
+
+@pytest.mark.parametrize("spacing", [0.8, 1, 5])
+def test_the_right_envelope_does_not_vouch_for_the_wrong_fringes(spacing):
+    x = np.linspace(-20, 20, 101)
+    y = np.random.default_rng(0).normal(double_slit([5, 0.7, 12, 2.4], x), 0.1)
+    fit = fit_curve(double_slit, x, y, [5, 1, 10, spacing])
+    assert fit.parameters[3] == pytest.approx(2.4, rel=0.01) and fit.note
+
+
+def test_errors_in_proportion_to_y_do_not_make_a_slow_curve_an_alias():
+    def absorbed(p, t):
+        return p[0] * (np.exp(-p[1] * t) - np.exp(-p[2] * t))
+
+    t = np.array([0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 12, 24])
+    y = absorbed([12, 0.15, 1.4], t) * np.random.default_rng(0).normal(1, 0.05, len(t))
+    fit = fit_curve(absorbed, t, y, [1, 1, 1], sigma=0.05 * y)
+    assert_allclose(fit.predict(t), absorbed([12, 0.15, 1.4], t), rtol=0.1)

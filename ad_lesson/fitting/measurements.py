@@ -1,5 +1,6 @@
 """What a fit makes of the measurements: how much it explains, and what it leaves."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,10 @@ from .noise import CHANCE, correlation_limit, neighbour_correlation
 from .trust_region import SMALL, Curve, Descent
 
 CLOSE = 0.005  # a fit that leaves under this share of y's variance has nothing left to find
+POOR = 0.25  # a fit that leaves more may have missed the main thing
 LOOSE = 0.2  # of the data: a parameter whose error alone moves the curve so far is barely fixed
 FEWEST_FOR_NOISE = 30  # in fewer samples, a pattern can pass for noise
+NUDGE = 0.01  # of the gap between samples: over so little, a wave moves in a straight line
 LAGS = 1, 2  # a wave with four samples in each cycle shows only at the second
 
 
@@ -104,12 +107,23 @@ class Measurements:
         misses = np.diff(self._at_each_x(fit.residuals))
         if len(slopes) + 1 < FEWEST_FOR_NOISE:
             return False
-        harm = norm(misses) ** 2 - norm(misses + slopes) ** 2
-        luck = CHANCE * 2 * misses.std() * norm(np.diff(slopes, prepend=0, append=0))
-        return harm > luck
+        lacking = -misses @ slopes  # 0 if the data have these slopes, and their square if none
+        luck = CHANCE * misses.std() * norm(np.diff(slopes, prepend=0, append=0))
+        return bool(lacking > max(luck, slopes @ slopes / 2))
+
+    def is_alias(self, parameters: Floats) -> bool:
+        """Whether it is a wave that only seems to fit, with under two samples in each cycle."""
+        with suppress(Exception):  # x need not be numbers
+            gap = np.diff(np.unique(self.x)).min()
+            values = self.curve(parameters) / self.flat  # without the weights, which bend it
+            nudged = self.curve(parameters, self.x + NUDGE * gap) / self.flat
+            return np.std(nudged - values) > np.pi * NUDGE * np.std(values)
+        return False
 
     def is_flawed(self, start: Floats, fit: Descent) -> bool:
         """Whether it is unlikely to be meant, however well it matches the start as a whole."""
+        if self.share(fit) > POOR and self.is_alias(fit.parameters):
+            return True
         return self.does_harm(fit) or self._has_lost_a_part(start, fit)
 
     def _has_lost_a_part(self, start: Floats, fit: Descent) -> bool:

@@ -1,12 +1,12 @@
 """Look for a lower valley, from starts that are scattered around the user's."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..checks import Floats
+from .measurements import Measurements
 from .trust_region import SMALL, Curve, Descent, descend, jacobian_columns
 
 ROUNDS = 16  # each has one start near the user's, and one for each scatter
@@ -15,7 +15,6 @@ STEPS = 20  # for each start, which is enough to show where it leads
 AGREEING = 10  # a valley is confirmed by so many far starts that end in it
 STRAYING = 4  # if no more far starts than this end elsewhere, the model has just one valley
 SAME = 0.05  # two ends are in one valley if no parameter differs by a larger share
-NUDGE = 0.01  # of the gap between samples: over so little, a wave moves in a straight line
 
 
 class Search(NamedTuple):
@@ -26,20 +25,20 @@ class Search(NamedTuple):
 
 
 def search(
-    curve: Curve, x: Any, y: Floats, start: Floats, first: Descent, is_final: Callable[..., bool]
+    data: Measurements, start: Floats, first: Descent, is_final: Callable[..., bool]
 ) -> Search:
     """Try other starts, until `is_final` accepts the best fit or many starts agree on it."""
     best = first
     ends = [first.parameters] if first.is_firm else []
     agreeing = 0
     tried = 0
-    for other_start, is_far in _other_starts(curve, start):
-        rival = descend(curve, y, other_start, STEPS, SMALL)
+    for other_start, is_far in _other_starts(data.curve, start):
+        rival = descend(data.curve, data.y, other_start, STEPS, SMALL)
         tried += is_far
-        if is_alias(curve, x, rival.parameters):
+        if data.is_alias(rival.parameters):
             continue
         if _is_better(rival, best):
-            best = descend(curve, y, rival.parameters)
+            best = descend(data.curve, data.y, rival.parameters)
             agreeing = 0
             if is_final(best):
                 break
@@ -72,13 +71,3 @@ def _is_better(rival: Descent, best: Descent) -> bool:
     if rival.is_firm and not best.is_firm:
         return rival.error < best.error * margin
     return rival.error < best.error / margin
-
-
-def is_alias(curve: Curve, x: Any, parameters: Floats) -> bool:
-    """Whether the curve is a wave that only seems to fit, with under two samples in each cycle."""
-    with suppress(Exception):  # x need not be numbers
-        gap = np.diff(np.unique(x)).min()
-        values = curve(parameters)
-        change = curve(parameters, x + NUDGE * gap) - values
-        return np.std(change) > np.pi * NUDGE * np.std(values)
-    return False

@@ -10,19 +10,18 @@ from numpy.linalg import norm
 
 from ..checks import Floats, Question
 from .likeness import NEAR, has_a_stray_part, has_strayed, is_alike
-from .measurements import CLOSE, FEWEST_FOR_NOISE, Measurements
+from .measurements import CLOSE, FEWEST_FOR_NOISE, POOR, Measurements
 from .printing import significant
-from .restarts import Search, is_alias, search
+from .restarts import Search, search
 from .trust_region import Curve, Descent, descend
 
 FAIRLY_NEAR = 0.7  # in place of NEAR, once a search has shown no valley that explains it away
 LARGE = 0.4  # of the closest fit's size: a smaller curve, such as an overtone, is no rival
 FAIRLY_CLOSE = 0.05  # in place of CLOSE, for the user's own fit, if a search finds none better
-POOR = 0.25  # a fit that leaves more may have missed the main thing
 DIGITS = 6  # of a start that is offered: enough to stay in a narrow valley
 ANOTHER_START = "Your start led to no good fit, so this one comes from another start."
 STRAY_PART = (
-    "A peak or a wave has ended far from its start, and the data do not clearly bear it out. "
+    "A part of the model has ended far from its start, and the data do not clearly bear it out. "
     "Plot model(start, x) over the data, and start each part near its own."
 )
 ALIAS = (
@@ -52,13 +51,13 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
     if ends_the_search(first):
         others = Search(first, is_confirmed=True, is_alone=True, ends=[])
     else:
-        others = search(curve, x, y, start, first, ends_the_search)
+        others = search(data, start, first, ends_the_search)
     best = others.best
     is_false_valley = best is not first and data.is_final(best)
     if is_chosen and (_explains_some(found, best.residuals) or not is_false_valley):
         return _kept(data, start, drawn, first, others), ""
     lowest = _lowest(data, start, drawn, first, others)
-    if is_alias(curve, x, lowest.parameters):
+    if data.is_alias(lowest.parameters):
         raise _which(ALIAS, {"this fit, if you know that it is so fast": lowest.parameters})
     return lowest, "" if lowest is first else ANOTHER_START
 
