@@ -555,3 +555,14 @@ def test_a_bounce_after_a_few_pushes_gives_only_its_own_period_and_decay(pushes,
     _, y, _ = lsim(([1, 0, 0], [1, -2 * a, TURN**2 + a**2]), force, t)
     (fit,) = answered_or_offered(t, np.random.default_rng(0).normal(y, 0.013))
     assert (fit.period, fit.a) == pytest.approx((1, a), rel=0.05)
+
+
+@pytest.mark.parametrize(("period", "turn"), [(1.24, 1.15), (1.5, 1), (1.77, 1.1)])
+def test_a_phone_that_twists_gets_no_line_for_a_mix_of_swing_and_twist(period, turn):
+    swing = pluck(T, 0, period, -0.03)
+    twist = turn * pluck(T, 0, 8, -0.04)
+    axes = swing * np.cos(twist), np.gradient(twist, T), swing * np.sin(twist)
+    table = pd.DataFrame({"t": T} | {f"{name} (rad/s)": y + NOISE for name, y in zip("xyz", axes)})
+    periods = sorted(record.fit.period for record in offered_records(table))
+    assert periods[0] == pytest.approx(period, rel=0.01)
+    assert all(min(abs(each / period - 1), abs(each / 8 - 1)) < 0.01 for each in periods)

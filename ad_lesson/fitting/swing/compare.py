@@ -20,6 +20,7 @@ SAME = 0.01  # periods that differ by less than this share, and their errors, ag
 LOCKED = 0.003  # and by less than this, if one motion causes both
 ROUGHLY_SAME = 0.05  # the same, for rhythms that have no fit
 AS_NEAR = 0.005  # the most that rounding moves a period which a question offers
+OFF_SHIFT = 0.1  # the share by which a sideband's shift may miss the twist's frequency
 INVISIBLE = 3  # a wave under noise of this many times its height does not show in a plot
 
 
@@ -52,6 +53,7 @@ class Candidate(NamedTuple):
 def standing(candidates: list[Candidate], period: float | None) -> list[Candidate]:
     """Those that a person might mean."""
     left = [low for low in candidates if not any(dwarfs(tall, low) for tall in candidates)]
+    left = [each for each in left if not _is_sideband(each, left)]
     columns = {each.name for each in candidates}
     for swing in left.copy():
         showing = {each.name for each in candidates if is_close(each, swing, ROUGHLY_SAME)}
@@ -64,6 +66,17 @@ def standing(candidates: list[Candidate], period: float | None) -> list[Candidat
         misses = [distance(each.rhythm.period, period) for each in left]
         left = [each for each, miss in zip(left, misses) if miss <= 2 * min(misses) + AS_NEAR]
     return left
+
+
+def _is_sideband(low: Candidate, candidates: list[Candidate]) -> bool:
+    """A phone that twists mixes its axes, which shifts the swing's frequency by the twist's."""
+    own = low.rhythm
+    device = low.column.sensor, low.column.clock_name
+    axes = [each for each in candidates if (each.column.sensor, each.column.clock_name) == device]
+    others = [each.rhythm for each in axes if each.name != low.name and each.rhythm.overlaps(own)]
+    twists = [each for each in others if each.period > SLOWER * own.period]
+    shifts = [abs(each.omega - own.omega) for each in others if each.height > own.height]
+    return any(abs(shift / twist.omega - 1) < OFF_SHIFT for twist in twists for shift in shifts)
 
 
 def _rivals_the_sure(unsure: Candidate, sure: list[Candidate]) -> bool:

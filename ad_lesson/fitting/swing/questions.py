@@ -7,7 +7,7 @@ import numpy as np
 
 from ...checks import Question
 from ..printing import power_of_ten, significant
-from .choice import half_swing, only_answer
+from .choice import UNSURE, half_swing, only_answer
 from .compare import agree
 from .doubt import CoarseClock, Doubt, HalfSwing, NoOscillation, Request
 from .finder import Finder
@@ -72,6 +72,8 @@ def _in_words(finder: Finder, asked: Request, doubt: Doubt, dialect: Dialect) ->
     fitted = [offer for offer in offers if offer.fit]
     if beats and not fitted:
         return _in_words(finder, asked, beats[0], dialect)
+    if not fitted and str(doubt) == UNSURE:  # there is no way to go on
+        return str(NoOscillation())
     parts = [offer.fit for offer in fitted if offer.fit and offer.is_part]
     asides = []
     for request, fit, _, is_part in fitted[:MOST_OFFERED]:

@@ -8,7 +8,7 @@ from ..printing import significant
 from .compare import ROUGHLY_SAME, SAME, Candidate, Column, dwarfing_ratio, is_close, is_double
 from .doubt import Doubt, HalfSwing, Request
 from .envelope import Envelope, height_noise
-from .phasors import phasors
+from .phasors import HOPS, phasors
 from .result import FADED, FREE_SWING, OscillationFit
 from .rhythm import FADE
 from .samples import Samples
@@ -225,7 +225,8 @@ def _sinking(signal: Signal, fit: OscillationFit) -> tuple[float, float]:
     middles = _slow_part(signal, fit)
     times, z = phasors(stretch, fit.omega * fit.harmonic, fit.harmonic)
     is_known = np.isfinite(z)
-    if len(middles.t) < FEWEST_CYCLES or not is_known.any() or fit.a * stretch.span > -FADE:
+    is_brief = len(middles.t) < FEWEST_CYCLES or is_known.sum() <= 2 * HOPS
+    if is_brief or fit.a * stretch.span > -FADE:
         return 0, np.inf
     middles = middles.between(times[0] - fit.period / 2, times[-1] + fit.period / 2)
     sizes: Floats = np.abs(z[is_known])
