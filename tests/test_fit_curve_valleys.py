@@ -331,3 +331,29 @@ def test_errors_in_proportion_to_y_do_not_make_a_slow_curve_an_alias():
     y = absorbed([12, 0.15, 1.4], t) * np.random.default_rng(0).normal(1, 0.05, len(t))
     fit = fit_curve(absorbed, t, y, [1, 1, 1], sigma=0.05 * y)
     assert_allclose(fit.predict(t), absorbed([12, 0.15, 1.4], t), rtol=0.1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_waves_that_start_alike_are_not_left_as_one(seed):
+    def two_waves(p, x):
+        return p[0] * np.sin(2 * np.pi * p[1] * x) + p[2] * np.sin(2 * np.pi * p[3] * x)
+
+    x = np.linspace(0, 2, 300)
+    y = np.random.default_rng(seed).normal(two_waves([1, 5, 0.4, 10], x), 0.1)
+    try:
+        assert fit_curve(two_waves, x, y, [1, 5, 1, 5]).rms < 0.12
+    except Question as question:
+        assert "start alike" in str(question)
+
+
+def test_a_model_that_changes_x_in_place_gets_a_fresh_copy_each_time():
+    def in_milliseconds(p, t):
+        t /= 1000
+        return p[0] * np.exp(-p[1] * t)
+
+    t = np.linspace(0, 5000, 12)
+    y = 3 * np.exp(-0.0006 * t)
+    fit = fit_curve(in_milliseconds, t, y, [1, 1])
+    assert_allclose(fit.parameters, [3, 0.6])
+    assert_allclose(fit.predict(t), y)
+    assert t[-1] == 5000

@@ -57,14 +57,14 @@ def fit_curve(
     """
     x = _as_input(x)
     y, start, noise = _checked(y, start, 1 if sigma is None else sigma)
-    _check_model(model, x, y, start)
+    _check_model(model, _as_input(x), y, start)
 
     def weighted(values: Any) -> Floats:
         return np.ravel(values if sigma is None else values / noise)
 
     def curve(p: Floats, x: Any = x) -> Floats:
         try:
-            values = model(p.copy(), x)
+            values = model(p.copy(), _as_input(x))  # copies, which the model may change
         except (ArithmeticError, np.linalg.LinAlgError):  # as bad as an overflow to inf
             values = np.full(y.shape, np.inf)
         return weighted(np.stack(values) if isinstance(values, list | tuple) else values)
@@ -123,11 +123,11 @@ def _fits_better_swapped(model: Callable[..., Any], x: object, y: Floats, start:
 
 
 def _as_input(x: object) -> object:
-    """Lists and pandas columns of numbers become arrays of floats. The rest passes through."""
+    """Lists and pandas columns of numbers become new arrays of floats. The rest passes through."""
     if isinstance(x, tuple) or hasattr(x, "columns"):
         return x
     with suppress(ValueError):  # rows of different lengths
         array = np.asarray(x)
         if array.dtype.kind in "iuf" and array.ndim > 0:
-            return array.astype(float, copy=False)
+            return array.astype(float)
     return x

@@ -28,6 +28,11 @@ ALIAS = (
     "Your start led to a curve that changes faster than the samples can show. A wave with under "
     "two samples in a cycle only mimics a slower one, so start from the period in the plot."
 )
+MERGED = (
+    "Your start led to a fit in which some parameters only act together, as when two peaks or "
+    "waves start alike. Plot model(start, x) over the data, and start each part near its own."
+)
+CLOSER = "a closer fit, if a plot bears it out"
 ADVICE = "Plot model(start, x) over the data. Check the start's signs and sizes, and the model."
 
 
@@ -81,6 +86,9 @@ def _kept(
 ) -> Descent:
     """The user's own valley, if there is something in the data that it describes."""
     best = others.best
+    if not first.is_firm and others.ends:  # other starts fix every parameter
+        closer = {CLOSER: best.parameters} if data.is_credible(best) else {}
+        raise _which(MERGED, closer)
     found = data.shape_of(first)
     is_own_part = _explains_some(found, best.residuals)  # as a second peak is
     if best.error < first.error / 2 and not is_own_part:
@@ -144,7 +152,7 @@ def _false_valley(data: Measurements, first: Descent, best: Descent) -> Question
         if not data.does_harm(first) and (first.is_firm or data.beats_flat(first)):
             choices["the fit that your start led to, if a plot bears it out"] = first.parameters
     if best is not first and data.is_credible(best):
-        choices["a closer fit, if a plot bears it out"] = best.parameters
+        choices[CLOSER] = best.parameters
     return _which(f"{doubt} {ADVICE}", choices)
 
 
