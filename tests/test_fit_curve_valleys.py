@@ -346,6 +346,16 @@ def test_two_waves_that_start_alike_are_not_left_as_one(seed):
         assert "start alike" in str(question)
 
 
+def test_a_second_wave_is_not_left_on_a_side_lobe_of_the_first():
+    def two_waves(p, x):
+        return p[0] * np.sin(p[1] * x) + p[2] * np.sin(p[3] * x)
+
+    x = np.linspace(0, 20, 200)
+    y = np.random.default_rng(0).normal(two_waves([1, 1.05, 0.9, 1.6], x), 0.1)
+    with contextlib.suppress(Question):
+        assert fit_curve(two_waves, x, y, [1, 1, 0.5, 1]).rms < 0.12
+
+
 def test_a_model_that_changes_x_in_place_gets_a_fresh_copy_each_time():
     def in_milliseconds(p, t):
         t /= 1000

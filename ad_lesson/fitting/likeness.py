@@ -30,7 +30,7 @@ def is_lost(curve: Curve, start: Floats, end: Floats, index: int) -> bool:
 
 def has_a_stray_part(curve: Curve, start: Floats, end: Floats) -> bool:
     """Whether the model has several parts, and one is nothing like the start's."""
-    if len(start) < FEWEST_FOR_PARTS or not has_strayed(start, end):
+    if len(start) < FEWEST_FOR_PARTS:
         return False
     found = {index: _part(curve, end, index) for index in range(len(end))}
     unlike = [index for index in found if not is_alike(_part(curve, start, index), found[index])]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.linalg import norm
 
 from ..checks import Floats
-from .likeness import is_lost
+from .likeness import has_a_stray_part, has_strayed, is_lost
 from .noise import CHANCE, correlation_limit, neighbour_correlation
 from .trust_region import SMALL, Curve, Descent
 
@@ -125,6 +125,11 @@ class Measurements:
         if self.share(fit) > POOR and self.is_alias(fit.parameters):
             return True
         return self.does_harm(fit) or self._has_lost_a_part(start, fit)
+
+    def has_a_stray_part(self, start: Floats, fit: Descent) -> bool:
+        """A good fit near its start is spared the test, which takes as long as the fit."""
+        is_suspect = has_strayed(start, fit.parameters) or self.share(fit) > POOR
+        return is_suspect and has_a_stray_part(self.curve, start, fit.parameters)
 
     def _has_lost_a_part(self, start: Floats, fit: Descent) -> bool:
         """Whether one of several peaks or waves fits only noise, while the data hold more."""

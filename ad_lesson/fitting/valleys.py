@@ -9,7 +9,7 @@ from typing import Any
 from numpy.linalg import norm
 
 from ..checks import Floats, Question
-from .likeness import NEAR, has_a_stray_part, has_strayed, is_alike
+from .likeness import NEAR, has_strayed, is_alike
 from .measurements import CLOSE, FEWEST_FOR_NOISE, POOR, Measurements
 from .printing import significant
 from .restarts import Search, search
@@ -51,7 +51,7 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
 
     def ends_the_search(fit: Descent) -> bool:
         """A part that the start did not place may have settled on the wrong feature."""
-        return data.is_final(fit) and not has_a_stray_part(curve, start, fit.parameters)
+        return data.is_final(fit) and not data.has_a_stray_part(start, fit)
 
     if ends_the_search(first):
         others = Search(first, is_confirmed=True, is_alone=True, ends=[])
@@ -69,7 +69,7 @@ def meant_fit(curve: Curve, x: Any, y: Floats, start: Floats, flat: Floats) -> t
 
 def _is_beyond_doubt(data: Measurements, start: Floats, drawn: Floats, first: Descent) -> bool:
     """Whether the user's valley can be kept without a look at any other."""
-    if data.is_flawed(start, first) or has_a_stray_part(data.curve, start, first.parameters):
+    if data.is_flawed(start, first) or data.has_a_stray_part(start, first):
         return False
     found = data.shape_of(first)
     if norm(drawn - found) < NEAR * norm(found) or data.leaves_noise(first):
@@ -95,6 +95,7 @@ def _kept(
         raise _false_valley(data, first, best)
     if data.is_flawed(start, first) and not others.is_alone:
         raise _false_valley(data, first, best)
+    _ask_if_a_part_strayed(data, start, first, others)
     miss = norm(drawn - found)
     if miss < FAIRLY_NEAR * norm(found) or (best is first and others.is_confirmed):
         return first
@@ -118,9 +119,7 @@ def _lowest(
         if best.is_firm and is_large and data.is_left_over(shape, best):
             doubt = "Two fits are credible, and each misses a part of the data. Plot both."
             raise _which(doubt, {"the closest fit": best.parameters, "the other": end})
-    if has_a_stray_part(data.curve, start, best.parameters) and not others.is_alone:
-        if best.is_firm and (data.is_loose(best) or data.leaves_a_pattern(best)):
-            raise _which(STRAY_PART, {"this fit, if a plot bears it out": best.parameters})
+    _ask_if_a_part_strayed(data, start, best, others)
     # A model with a parameter too many has no one bottom on which starts could agree.
     is_free_anyway = best is first and not others.ends and data.share(best) <= 1
     is_near_start = not has_strayed(abs(start), abs(first.parameters))
@@ -132,6 +131,12 @@ def _lowest(
     if not best.failure and (is_confirmed or leaves_nothing or is_free_anyway):
         return best
     raise _false_valley(data, first, best)
+
+
+def _ask_if_a_part_strayed(data: Measurements, start: Floats, fit: Descent, others: Search) -> None:
+    if fit.is_firm and not others.is_alone and data.has_a_stray_part(start, fit):
+        if data.is_loose(fit) or data.leaves_a_pattern(fit):
+            raise _which(STRAY_PART, {"this fit, if a plot bears it out": fit.parameters})
 
 
 def _slides_away(fit: Descent) -> Question:
