@@ -19,7 +19,6 @@ from .finder import Finder
 from .harmonics import MOST_OVERTONES, OFF_PITCH
 from .result import FREE_SWING, OscillationFit
 from .rhythm import NEAR, SLACK, distance
-from .search import Signal
 from .suspicion import (
     ask_if_coupled,
     ask_if_half_a_swing,
@@ -34,7 +33,6 @@ from .wave import OVERTONES
 
 DIGITS = 3  # of a period that is offered
 BEATING = 1 / 3  # periods that differ by a larger share are offered one by one
-CLIPPED = 0.9  # of its samples: a wave that has kept fewer has lost its tops
 SEVERAL = "The record seems to hold more than one rhythm."
 BROKEN = "The swing comes in stretches that no one fit describes, as after a push or a jolt."
 OVERTONE = "The clearest rhythm may be only an overtone of a slower wave."
@@ -160,7 +158,7 @@ def _is_part_of(fit: OscillationFit, other: Candidate) -> bool:
     multiple = round(fit.period / other.rhythm.period)
     if not times.min() < middle < times.max() or multiple > MOST_OVERTONES:
         return False
-    if multiple > 1 and not (OVERTONES in fit.removed or _is_clipped(other.signal)):
+    if multiple > 1 and not (OVERTONES in fit.removed or other.signal.is_clipped):
         return False
     periods = fit.drift or [fit.period]
     shortest = min(periods) / (1 + OFF_PITCH)
@@ -173,10 +171,6 @@ def _is_accounted_for(fit: OscillationFit, other: Candidate) -> bool:
     times = other.signal.times
     during = (times >= other.rhythm.start) & (times <= other.rhythm.end)
     return abs(fit.residuals[during]).max() < other.rhythm.height / 2 and fit.lead is None
-
-
-def _is_clipped(signal: Signal) -> bool:
-    return len(signal.rows) < CLIPPED * len(signal.values)
 
 
 def _which(reason: str, candidates: list[Candidate], request: Request) -> Doubt:

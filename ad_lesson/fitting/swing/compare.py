@@ -148,6 +148,8 @@ def plainest(candidates: list[Candidate]) -> Candidate:
     sensors = {
         each.column.sensor for each in candidates if each.rhythm.roughness < CLUMSY * smoothest
     }
+    if candidates[0].signal.is_clipped:  # a speed that is worked out from it cannot be repaired
+        sensors.add(candidates[0].column.sensor)
     candidates = [each for each in candidates if each.column.sensor in sensors]
     # Heights in different units cannot be compared, and files put the measured column first.
     first = candidates[0].column

@@ -123,7 +123,8 @@ def _free_swings(offers: list[Offer], period: float) -> list[Offer]:
     """With the longest first. If none fades, a steady stretch still gives the period."""
     by_fit = {offer.fit: offer for offer in offers if offer.fit}
     fits = [fit for fit in by_fit if distance(fit.period, period) < NEAR]
-    fits = [fit for fit in fits if fit.kind == FREE_SWING] or fits
+    visible = [fit for fit in fits if fit.c > fit.standard_errors["c"]]
+    fits = [fit for fit in fits if fit.kind == FREE_SWING] or visible
     # A drive that is off resonance sags a little as it settles. Its period gives it away.
     faded = [fit for fit in fits if fit.share_left() < FADED]
     fits = [fit for fit in fits if fit in faded or all(agree(fit, each, 1) for each in faded)]

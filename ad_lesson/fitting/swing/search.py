@@ -22,6 +22,7 @@ TALLEST = 2  # peaks of the spectrum are tried as short swings
 LONG_GAP = 0.2  # of the record
 ECHOES = 6  # peaks are tried if there is such a gap
 ROUGHLY = 0.2  # the share by which a period that the user gives may be off
+CLIPPED = 0.9  # of its samples: a wave that has kept fewer has lost its tops
 LEAK = 0.01  # of the tallest rhythm's height: anything lower may have leaked from it
 
 
@@ -46,6 +47,10 @@ class Signal:
         if is_dated(self.clock):
             return self.origin + np.timedelta64(round(time * 1e6), "us")
         return round(float(self.origin + time), 2 - power_of_ten(period))
+
+    @property
+    def is_clipped(self) -> bool:
+        return len(self.rows) < CLIPPED * len(self.values)
 
     @cached_property
     def step(self) -> float:

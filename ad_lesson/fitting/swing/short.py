@@ -20,6 +20,7 @@ BURIED = 1 / 3  # of the noise: nor do these
 CLOSE = 0.01  # of the variance: smooth noise seldom leaves less in two cycles
 FAIRLY_CLOSE = 0.04  # nor this, in three
 MOST_IN_OVERTONES = 2  # times the wave's variance. With more, one of them is the real rhythm
+MOST_HEIGHT = 3  # times the range of the readings. A taller wave lies in the gaps between them
 FAINT = 5  # cycles: a wave with fewer must be larger than its residuals, or a hand may pass
 EVIDENCE = 14  # the log of the odds against luck; set on simulated noise
 EVIDENCE_SHARED = 36  # more, which is shared out among the cycles
@@ -94,6 +95,8 @@ def _judged(wave: Wave, may_be_unsure: bool) -> Rhythm | None:
     t = wave.samples.t[is_clear]
     residuals = wave.descent.residuals[is_clear]
     if wave.descent.failure or len(t) < FEWEST_SAMPLES:
+        return None
+    if heights.max() > MOST_HEIGHT * np.ptp(wave.samples.y):
         return None
     # A wave that is larger than the data is being cancelled by its own baseline or overtones.
     variance = min(wave.curve(t).var(), wave.samples.y[is_clear].var())

@@ -131,8 +131,8 @@ def ask_if_turning(candidates: list[Candidate], best: Candidate, fit: Oscillatio
     own = Envelope(stretch, best.rhythm.omega, max(best.rhythm.cycles, 1))
     if own.luck == np.inf:
         return
-    squares = np.zeros(len(own.times))
-    for signal in axes.values():
+    squares = own.heights**2
+    for signal in (signal for name, signal in axes.items() if name != best.name):
         samples = Samples(signal.samples.t + (signal.origin - best.signal.origin), signal.samples.y)
         axis = Envelope(samples, best.rhythm.omega, max(best.rhythm.cycles, 1))
         if axis.luck < np.inf:
@@ -166,7 +166,7 @@ def ask_if_half_a_swing(
             f"repeat twice in every swing, which would then take about {2 * fit.period:.3g}.\n"
             "If it is one, use a column with a sign, or double the period that the line gives. If "
             "it is not, the period is right. Trust the decay only if a drifting baseline is the "
-            "cause, and the reading is in proportion to the swing.",
+            "cause, and not a sensor that is near the end of its range.",
             choice,
         )
 
