@@ -566,3 +566,16 @@ def test_a_phone_that_twists_gets_no_line_for_a_mix_of_swing_and_twist(period, t
     periods = sorted(record.fit.period for record in offered_records(table))
     assert periods[0] == pytest.approx(period, rel=0.01)
     assert all(min(abs(each / period - 1), abs(each / 8 - 1)) < 0.01 for each in periods)
+
+
+@pytest.mark.parametrize("floor, ceiling", [(-0.75, 9), (-0.45, 9), (-0.5, 0.55)])
+@pytest.mark.parametrize("scatter", [0, 0.02, 0.05])
+def test_a_sensor_whose_readings_scatter_at_the_end_of_its_range(floor, ceiling, scatter):
+    swing = np.exp(-0.03 * T) * np.cos(TURN * T / 1.02)
+    blur = abs(np.random.default_rng(1).normal(0, scatter, len(T)))
+    position = np.select([swing < floor, swing > ceiling], [floor + blur, ceiling - blur], swing)
+    position += NOISE
+    speed = np.gradient(position, T)
+    record = data.Record(pd.DataFrame({"t": T, "Position (m)": position, "Speed (m/s)": speed}))
+    assert record.signal == "Position (m)"
+    assert record.fit.a == pytest.approx(-0.03, rel=0.03)

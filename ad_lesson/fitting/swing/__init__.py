@@ -2,7 +2,7 @@
 
 Start at fit.py, and then read choice.py. finder.py keeps the work that they share.
 
-Prepare    samples.py and repair.py check the samples, and leave out the faulty ones
+Prepare    samples.py checks the samples. repair.py and limits.py leave out the faulty ones
 Search     search.py lists the rhythms that pass a rule: forecast.py, short.py or spectrum.py.
            harmonics.py joins overtones to their fundamental
 Measure    measure.py fits one rhythm. stretch.py finds its ends, track.py its drift and wave.py its

@@ -16,7 +16,7 @@ from .compare import (
 )
 from .doubt import Beats, Doubt, HalfSwing, NoOscillation, Request
 from .finder import Finder
-from .harmonics import MOST_OVERTONES, OFF_PITCH
+from .harmonics import MOST_OVERTONES, OFF_PITCH, is_in_tune
 from .result import FREE_SWING, OscillationFit
 from .rhythm import NEAR, SLACK, distance
 from .suspicion import (
@@ -139,14 +139,17 @@ def _is_same_swing(finder: Finder, other: Candidate, best: Candidate, request: R
         return is_alike
     if other.name == best.name and (_is_part_of(fit, other) or _is_accounted_for(fit, other)):
         return True
+    # A speed that is worked out from a clipped column has false overtones, and false heights.
+    is_distorted = best.signal.is_clipped and at_same_time
     if times == 1 and not is_close(other, best, NEAR):
-        return False
+        return is_distorted and is_in_tune(other.rhythm, best.rhythm, OFF_PITCH)
 
     others_fit = finder.fit(other, request)
     if not isinstance(others_fit, Doubt):
         return agree(fit, others_fit, times)
     is_as_clear = other.rhythm.roughness < CLUMSY * best.rhythm.roughness
-    if isinstance(others_fit, Beats) and times == 1 and at_same_time and is_as_clear:
+    is_witness = times == 1 and at_same_time and is_as_clear and not is_distorted
+    if isinstance(others_fit, Beats) and is_witness:
         raise others_fit  # the best one's column then holds a part of the same beat
     return is_alike
 

@@ -51,7 +51,8 @@ class Finder:
         key = name, request.start, request.end
         if key not in self._signals:
             try:
-                self._signals[key] = Signal(*self.columns[name].between(request.start, request.end))
+                signal = Signal(*self.columns[name].between(request.start, request.end))
+                self._signals[key] = signal.within_range()
             except ValueError as error:
                 self._signals[key] = error
         return self._signals[key]

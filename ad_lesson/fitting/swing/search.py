@@ -10,7 +10,8 @@ from ..printing import power_of_ten
 from .doubt import CoarseClock
 from .forecast import forecast_rhythms
 from .harmonics import OFF_PITCH, folded, is_in_tune, joined, unseen_fundamentals
-from .repair import is_clipped, is_glitch, is_too_coarse
+from .limits import UNLIMITED, Limits, sound_range
+from .repair import Flags, is_clipped, is_glitch, is_too_coarse
 from .rhythm import NEAR, SLACK, Rhythm, distance
 from .rings import ring_between_edges
 from .samples import FEWEST_SAMPLES, TURN, Clock, Samples, check_size, elapsed, is_dated
@@ -29,11 +30,12 @@ LEAK = 0.01  # of the tallest rhythm's height: anything lower may have leaked fr
 class Signal:
     """`samples` are in order of time, without faulty readings, and count from their first time."""
 
-    def __init__(self, clock: Clock, values: Floats) -> None:
+    def __init__(self, clock: Clock, values: Floats, limits: Limits = UNLIMITED) -> None:
         check_size(clock, values)
         self.clock = clock
         self.values = values
-        self.rows = _sound_rows(elapsed(clock, clock[len(clock) // 2]), values)
+        self._calm_rows = _calm_rows(elapsed(clock, clock[len(clock) // 2]), values)
+        self.rows = self._calm_rows[_is_in_range(values[self._calm_rows], limits)]
         check_size(clock[self.rows], values[self.rows])
         self.origin = clock[self.rows[0]]  # large offsets would cost digits
         self.level = values[self.rows].mean()
@@ -41,6 +43,16 @@ class Signal:
         self.samples = Samples(self.times[self.rows], values[self.rows] - self.level)
         if is_too_coarse(self.samples):
             raise CoarseClock
+
+    def within_range(self) -> "Signal":
+        """Without the clipped readings that only a fit reveals."""
+        if not self.rhythms:
+            return self
+        readings = Samples(self.times, self.values - self.level).only(self._calm_rows)
+        low, high = sound_range(readings, self.rhythms[0])
+        if low < self.samples.y.min() and self.samples.y.max() < high:
+            return self
+        return Signal(self.clock, self.values, (low + self.level, high + self.level))
 
     def moment(self, time: float, period: float) -> Any:
         """On the user's clock, to about a hundredth of the period."""
@@ -187,15 +199,18 @@ class Signal:
         return [each for each in found if distance(each.omega, rhythm.omega) > NEAR]
 
 
-def _sound_rows(t: Floats, y: Floats) -> np.ndarray:
-    """In order of time, without stray times, glitches and clipped readings."""
+def _calm_rows(t: Floats, y: Floats) -> np.ndarray:
+    """In order of time, without stray times and glitches."""
     rows = np.flatnonzero(~is_glitch(t))
     rows = rows[np.argsort(t[rows], kind="stable")]
     rows = rows[~is_glitch(t[rows])]  # in shuffled rows, a stray time shows only now
     calm = rows[~is_glitch(y[rows])]
-    if np.ptp(y[calm]):  # else the leaps are all that there is
-        rows = calm
-    return rows[~is_clipped(y[rows]) & ~is_clipped(-y[rows])]
+    return calm if np.ptp(y[calm]) else rows  # the leaps may be all that there is
+
+
+def _is_in_range(y: Floats, limits: Limits) -> Flags:
+    low, high = limits
+    return (low < y) & (y < high) & ~is_clipped(y) & ~is_clipped(-y)
 
 
 def _distinct(rhythms: list[Rhythm]) -> list[Rhythm]:

@@ -14,6 +14,7 @@ MIMIC = 2.5  # cycles: with fewer, a wave and the shapes beside it can mimic eac
 BEND = 5  # cycles for each degree of a baseline, so that it cannot follow the wave
 DEGREES = 2, 6  # the lowest and the highest
 MORE_OVERTONES = 6  # beyond twice the fitted sine's frequency; a sawtooth's others hold 8% of it
+CANCELLED = 4  # times what all extras explain: a larger one only mimics the wave, as between gaps
 ROUNDS = 3  # times that the extras and the wave are fitted in turn
 STEPS = 20  # for each fit. From so good a guess, one that needs more is lost
 SETTLED = 1e-9  # the share of the error that a step must promise
@@ -114,17 +115,21 @@ class Wave:
         if not names:
             return {}
         extras = [self._shapes(name, samples.t) for name in names]
-        shapes = np.vstack([*extras, changes(self.time(samples.t), self.a, self.omega)])
+        own = changes(self.time(samples.t), self.a, self.omega)
+        shapes = np.vstack([*extras, own])
         residuals = samples.y - self.curve(samples.t)
         weights = np.linalg.lstsq(shapes.T, residuals)[0]
 
         spare = np.maximum(1 - len(shapes) / len(samples.t), 0)  # too few can flatter a fit
-        noise = np.var(residuals - weights @ shapes) / spare**2 + ROUNDING * samples.y.var()
+        unexplained = np.var(residuals - weights @ shapes)
+        noise = unexplained / spare**2 + ROUNDING * samples.y.var()
+        own_weights = np.linalg.lstsq(own.T, residuals)[0]
+        gain = np.var(residuals - own_weights @ own) - unexplained
         parts = np.split(weights, np.cumsum([len(extra) for extra in extras]))
         return {
             name: part
             for name, part, extra in zip(names, parts, extras)
-            if np.var(part @ extra) > noise
+            if noise < np.var(part @ extra) < CANCELLED * gain
         }
 
     def _shapes(self, name: str, t: Floats) -> Floats:
