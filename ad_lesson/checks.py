@@ -34,7 +34,8 @@ def real_array(values: ArrayLike, name: str) -> Floats:
     try:
         array = np.asarray(values)
         if array.dtype.kind not in "biufO":
-            raise TypeError(f"it holds {array.dtype.name} values")
+            kind = "text" if array.dtype.kind in "SU" else array.dtype.name
+            raise TypeError(f"it holds {kind} values")
         return array.astype(float, copy=False)
     except (TypeError, ValueError) as error:
         raise TypeError(

@@ -579,3 +579,26 @@ def test_a_sensor_whose_readings_scatter_at_the_end_of_its_range(floor, ceiling,
     record = data.Record(pd.DataFrame({"t": T, "Position (m)": position, "Speed (m/s)": speed}))
     assert record.signal == "Position (m)"
     assert record.fit.a == pytest.approx(-0.03, rel=0.03)
+
+
+@pytest.mark.parametrize("off_resonance", [0.95, 0.96, 1.06, 1.11])
+def test_a_motor_that_overshoots_and_settles_is_not_a_free_swing(off_resonance):
+    t = np.arange(0, 40, 0.02)
+    drive = np.sin(TURN * t / (1.7 * off_resonance))
+    _, y, _ = lsim(([1], [1, 0.4, (TURN / 1.7) ** 2]), drive, t)
+    y += np.random.default_rng(0).normal(0, 0.002, len(t))
+    table = pd.DataFrame({"t": t, "y": y})
+    record = data.Record(table)
+    for each in [record] if record.fit else offered_records(table):
+        assert each.fit.kind != "free swing"
+
+
+@pytest.mark.parametrize("echo", [30, -30])
+def test_false_echoes_in_a_tenth_of_the_readings_are_left_out(echo):
+    t, y, noise = T[:240], Y[:240], NOISE[:240]
+    near_top = np.sin(TURN * t / 1.5) > 0.8
+    for seed in range(6):
+        is_false = near_top & (np.random.default_rng(seed).random(len(t)) < 0.55)
+        fit = fit_oscillation(t, np.where(is_false, echo + noise, y))
+        assert not fit.used[is_false].any()
+        assert (fit.period, fit.a) == pytest.approx((1.5, -0.05), rel=0.05)

@@ -15,7 +15,10 @@ from .trust_region import SMALL, descend
 from .valleys import meant_fit
 
 Model = Callable[[Floats, Any], Any]  # model(p, x), where x is whatever the model can use
-USAGE = "Write model(p, x) in that order, not SciPy's. Use NumPy, and give each p[j] a start."
+USAGE = (
+    "Check that the model takes (p, x) in that order, not SciPy's, and returns its values. "
+    "Use NumPy's functions, write a power with **, and give each p[j] a start."
+)
 
 
 @dataclass(repr=False, eq=False)

@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ...checks import Floats
 from .phasors import HOPS, MEDIAN_JOLT, in_threes, phase_noise, phasors
+from .result import SAGGED
 from .samples import Samples
 
 BULGE = 0.03  # of the height, beyond what noise explains: real swings bulge by less
@@ -124,6 +125,14 @@ class Envelope:
         fall_at_first_rate = (first - second) * late / early  # a gap makes the quarters unequal
         least_fall = fall_at_first_rate * (third * last) / (first * second)
         return third - last + self.luck / 2 < LEVEL * least_fall
+
+    def only_sags(self) -> bool:
+        """Whether the heights fall a little and then stop, as a drive's do after it overshoots."""
+        if len(self.heights) < 4 * HOPS:
+            return False
+        first, second, third, last = (part.mean() for part in np.array_split(self.heights, 4))
+        has_stopped = third - last + height_noise(self.heights) < LEVEL * (first - second)
+        return last > SAGGED * first and has_stopped
 
 
 def height_noise(heights: Floats) -> float:

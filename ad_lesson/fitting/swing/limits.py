@@ -1,4 +1,4 @@
-"""Find the ends of a sensor's range where noise blurs them, so that no readings pile up there."""
+"""Find the range in which a sensor can be trusted, where its faults are too many to stand out."""
 
 import numpy as np
 
@@ -18,6 +18,7 @@ FEWEST_BEYOND = 6  # readings. Fewer may be glitches
 CLEARLY_BETTER = 0.8  # of the error that a wave leaves, with its baseline and its overtones
 FLAT = 0.3  # of the curve of a sine that is as tall as the limit
 LEAST_LEFT = 0.2  # of the readings. With fewer between its limits, it is a square wave
+MOST_FALSE = 0.3  # of the readings
 UNLIMITED = -np.inf, np.inf
 
 
@@ -61,3 +62,17 @@ def sound_range(samples: Samples, rhythm: Rhythm) -> Limits:
     highest = ceiling.min(initial=np.inf) - slack
     is_left = (lowest < during.y) & (during.y < highest)
     return (lowest, highest) if is_left.mean() > LEAST_LEFT else UNLIMITED
+
+
+def main_range(y: Floats) -> Limits:
+    """False echoes lie apart from the other readings, beyond a gap that is wider than those."""
+    levels = np.sort(y)
+    cut = np.diff(levels).argmax() + 1
+    lower, upper = levels[:cut], levels[cut:]
+    gap = upper[0] - lower[-1]
+    middle = lower[-1] + gap / 2
+    if len(upper) < MOST_FALSE * len(y) and 0 < np.ptp(lower) < gap:
+        return -np.inf, middle
+    if len(lower) < MOST_FALSE * len(y) and 0 < np.ptp(upper) < gap:
+        return middle, np.inf
+    return UNLIMITED

@@ -103,22 +103,23 @@ def _check_for_beats(signal: Signal, rhythm: Rhythm, run: Samples, request: Requ
 def _ask_if_driven(
     signal: Signal, rhythm: Rhythm, samples: Samples, lengths: list[int], request: Request
 ) -> bool:
-    """Returns whether the height levels off, which a user who gives the period has accepted."""
-    levels_off = False
+    """Returns whether the height levels off: slightly, or with a period that the user gave."""
+    is_fed = False
     for cycles in lengths:
         envelope = Envelope(samples, rhythm.omega, cycles, signal.step)
         if (knee := envelope.knee()) is not None:
             block = cycles * TURN / rhythm.omega
             calm = np.array(envelope.calm_stretches()) + [block, -block]
             raise _touched(signal, rhythm, request, knee, calm)
-        levels_off |= envelope.levels_off()
+        levels_off = envelope.levels_off()
+        is_fed |= levels_off or envelope.only_sags()
         if levels_off and not request.period:
             raise Doubt(
                 "The height levels off, where friction would go on taking from it. The swing is "
                 "being driven, or it beats slowly, so no fit gives its true decay. Record it "
                 f"swinging freely. To fit it all the same, pass period={rhythm.period:.3g}."
             )
-    return levels_off
+    return is_fed
 
 
 def _touched(signal: Signal, rhythm: Rhythm, request: Request, time: float, calm: Floats) -> Doubt:

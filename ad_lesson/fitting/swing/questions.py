@@ -11,7 +11,7 @@ from .choice import UNSURE, half_swing, only_answer
 from .compare import agree
 from .doubt import CoarseClock, Doubt, HalfSwing, NoOscillation, Request
 from .finder import Finder
-from .result import FADED, FREE_SWING, OscillationFit
+from .result import FADED, FREE_SWING, SAGGED, OscillationFit
 from .rhythm import NEAR, distance
 from .samples import is_dated
 
@@ -120,11 +120,12 @@ def _first_half(finder: Finder, asked: Request, offers: list[Offer]) -> HalfSwin
 
 
 def _free_swings(offers: list[Offer], period: float) -> list[Offer]:
-    """With the longest first. If none fades, a steady stretch still gives the period."""
+    """With the longest first. If none clearly fades, the longest stretch still gives the period."""
     by_fit = {offer.fit: offer for offer in offers if offer.fit}
     fits = [fit for fit in by_fit if distance(fit.period, period) < NEAR]
     visible = [fit for fit in fits if fit.c > fit.standard_errors["c"]]
-    fits = [fit for fit in fits if fit.kind == FREE_SWING] or visible
+    longest = sorted(visible, key=lambda fit: fit.used.sum())[-1:]
+    fits = [fit for fit in fits if fit.kind == FREE_SWING and fit.share_left() < SAGGED] or longest
     # A drive that is off resonance sags a little as it settles. Its period gives it away.
     faded = [fit for fit in fits if fit.share_left() < FADED]
     fits = [fit for fit in fits if fit in faded or all(agree(fit, each, 1) for each in faded)]

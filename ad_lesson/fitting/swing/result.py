@@ -14,6 +14,7 @@ from .wave import damped_sine, own_time
 
 FREE_SWING = "free swing"
 FADED = 0.6  # of its first height: a rhythm that ends with less has faded beyond doubt
+SAGGED = 0.85  # one that ends with more may be a drive that is settling
 
 
 @dataclass(repr=False, eq=False)

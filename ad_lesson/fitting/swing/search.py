@@ -10,7 +10,7 @@ from ..printing import power_of_ten
 from .doubt import CoarseClock
 from .forecast import forecast_rhythms
 from .harmonics import OFF_PITCH, folded, is_in_tune, joined, unseen_fundamentals
-from .limits import UNLIMITED, Limits, sound_range
+from .limits import UNLIMITED, Limits, main_range, sound_range
 from .repair import Flags, is_clipped, is_glitch, is_too_coarse
 from .rhythm import NEAR, SLACK, Rhythm, distance
 from .rings import ring_between_edges
@@ -45,14 +45,16 @@ class Signal:
             raise CoarseClock
 
     def within_range(self) -> "Signal":
-        """Without the clipped readings that only a fit reveals."""
-        if not self.rhythms:
-            return self
+        """Without clipped readings that only a fit reveals, or false ones that hide all rhythm."""
         readings = Samples(self.times, self.values - self.level).only(self._calm_rows)
-        low, high = sound_range(readings, self.rhythms[0])
+        if self.rhythms:
+            low, high = sound_range(readings, self.rhythms[0])
+        else:
+            low, high = main_range(self.samples.y)
         if low < self.samples.y.min() and self.samples.y.max() < high:
             return self
-        return Signal(self.clock, self.values, (low + self.level, high + self.level))
+        narrower = Signal(self.clock, self.values, (low + self.level, high + self.level))
+        return narrower if narrower.rhythms else self
 
     def moment(self, time: float, period: float) -> Any:
         """On the user's clock, to about a hundredth of the period."""
