@@ -602,3 +602,16 @@ def test_false_echoes_in_a_tenth_of_the_readings_are_left_out(echo):
         fit = fit_oscillation(t, np.where(is_false, echo + noise, y))
         assert not fit.used[is_false].any()
         assert (fit.period, fit.a) == pytest.approx((1.5, -0.05), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "own, a, motor, end",
+    [(1.69, -0.176, 1.875, 21), (1.96, -0.25, 2.27, 18.5), (1.5, -0.14, 1.3, 30)],
+)
+def test_a_motor_that_starts_from_rest_gets_the_code_for_both_periods(own, a, motor, end):
+    t = np.arange(0, end, 0.04)
+    since = np.maximum(t - 3.5, 0)
+    y = np.cos(TURN * since / motor) - np.exp(a * since) * np.cos(TURN * since / own)
+    y += np.random.default_rng(0).normal(0, 0.02, len(t))
+    periods = periods_of_two_modes(question(t, y, "The swing beats"), t=t, y=y)
+    assert periods == pytest.approx(sorted([own, motor]), rel=0.01)

@@ -25,6 +25,10 @@ LONG_ENOUGH = 0.25  # of the samples: one mode fits any shorter stretch
 FEWEST_BEATS = 0.3  # with less of a beat, two modes can mimic a push or a drift
 GROWN = 2  # a mode that grows by this factor only mimics some other change
 FAINTEST = 0.1  # of the stronger mode's size: a fainter one is only a ripple
+RISE = 1, 8  # cycles: a quicker rise is a release, and a slower one is a rhythm in itself
+LOW = 0.3  # of a rhythm's height: where its rise counts as beginning
+HIGH = 0.9  # and as ending
+STEADY = 0.1  # of its height: a motor's mode changes by less
 
 
 def two_modes(parameters: Floats, t: Floats) -> Floats:
@@ -59,6 +63,20 @@ def beating_modes(samples: Samples, rhythm: Rhythm) -> Floats | None:
                 return None
     fitted = Envelope(Samples(whole.t, whole.y - two.residuals), rhythm.omega, rhythm.harmonic)
     return two.parameters if fitted.may_beat() and _make_beats(two.parameters, whole.t) else None
+
+
+def rise_time(samples: Samples, rhythm: Rhythm, start: float) -> float:
+    """When the rhythm began to build up, if it did so around `start` and not all at once."""
+    quickest, slowest = rhythm.period * np.array(RISE)
+    around = samples.between(start - slowest, start + slowest)
+    times, z = phasors(around, rhythm.omega, rhythm.harmonic)
+    heights = np.nan_to_num(abs(z))
+    if not heights.any():
+        return start
+    risen = times[np.argmax(heights > HIGH * heights.max())]
+    low_times = times[(heights < LOW * heights.max()) & (times < risen)]
+    is_gradual = len(low_times) > 0 and low_times[-1] < risen - quickest
+    return min(start, low_times[-1]) if is_gradual else start
 
 
 def _two_modes(samples: Samples, omega: float, one: Descent) -> Descent:
@@ -102,7 +120,9 @@ def _make_beats(parameters: Floats, t: Floats) -> bool:
     beats = np.ptp(omega) * t[-1] / TURN
     are_near = omega.max() < APART * omega.min()
     is_fed = a.max() * t[-1] > np.log(GROWN)
-    return are_near and not is_fed and beats > FEWEST_BEATS and np.ptp(omega) > 2 * np.ptp(a)
+    has_motor = abs(a).min() * t[-1] < STEADY
+    fall_out_of_step = np.ptp(omega) > (1 if has_motor else 2) * np.ptp(a)
+    return are_near and not is_fed and beats > FEWEST_BEATS and fall_out_of_step
 
 
 def is_ripple(parameters: Floats, span: float) -> bool:

@@ -112,6 +112,8 @@ def _ask_if_rung_anew(finder: Finder, candidates: list[Candidate], request: Requ
         fit = finder.fit(candidate, request)
         is_free = not isinstance(fit, Doubt) and fit.kind == FREE_SWING
         is_the_ring = distance(candidate.rhythm.period, ring.period) < ROUGHLY_SAME
+        if isinstance(fit, Beats) and is_the_ring:  # the lulls lie between its swells
+            continue
         if is_free and (is_the_ring or not candidate.rhythm.overlaps(ring)):  # or another pluck
             continue
         start = signal.moment(ring.start, ring.period)

@@ -5,7 +5,7 @@ import numpy as np
 from ...checks import Floats
 from ..noise import neighbour_correlation
 from ..trust_region import descend
-from .beats import FAINTEST, beating_modes, how_to_fit, is_ripple
+from .beats import FAINTEST, beating_modes, how_to_fit, is_ripple, rise_time
 from .doubt import Beats, CoarseClock, Doubt, Request
 from .ends import untouched
 from .envelope import Envelope
@@ -82,7 +82,8 @@ def _check_for_beats(signal: Signal, rhythm: Rhythm, run: Samples, request: Requ
     fellows = [each for each in signal.sines if distance(each.omega, rhythm.omega) < NEAR]
     start = min([run.t[0], *(each.start + each.block for each in fellows)])
     end = max([run.t[-1], *(each.end - each.block for each in fellows)])
-    for ends in dict.fromkeys([(start, end), (run.t[0], run.t[-1])]):
+    rise = rise_time(signal.samples, rhythm, start)  # a motor beats as it starts
+    for ends in dict.fromkeys([(rise, end), (start, end), (run.t[0], run.t[-1])]):
         samples = signal.samples.between(*ends)
         modes = beating_modes(samples, rhythm)
         if modes is None:

@@ -115,6 +115,7 @@ def _offers(finder: Finder, doubt: Doubt, depth: int) -> list[Offer]:
 
 def _first_half(finder: Finder, asked: Request, offers: list[Offer]) -> HalfSwing | None:
     listed = offers[:MOST_OFFERED]
+    listed = [each for each in listed if each.fit and each.fit.kind == FREE_SWING] or listed
     halves = (half_swing(finder, asked, each.request, each.fit) for each in listed if each.fit)
     return next(filter(None, halves), None)
 
