@@ -615,3 +615,17 @@ def test_a_motor_that_starts_from_rest_gets_the_code_for_both_periods(own, a, mo
     y += np.random.default_rng(0).normal(0, 0.02, len(t))
     periods = periods_of_two_modes(question(t, y, "The swing beats"), t=t, y=y)
     assert periods == pytest.approx(sorted([own, motor]), rel=0.01)
+
+
+@pytest.mark.parametrize("drive_period", [0.94, 0.96, 1.05, 1.07])
+def test_a_generator_that_is_switched_off_is_not_taken_for_the_ring_that_it_leaves(drive_period):
+    t = np.arange(-60, 20, 0.01)
+    drive = np.sin(TURN * t / drive_period) * (t < 0)
+    _, response, _ = lsim(([0.1 * TURN**2], [1, 0.48, TURN**2]), drive, t - t[0])
+    noise = np.random.default_rng(0).normal(0, 0.01, (2, len(t)))
+    table = pd.DataFrame({"t": t, "CH1 (V)": drive + noise[0], "CH2 (V)": response + noise[1]})
+    table = table[t > -7]
+    record = data.Record(table)
+    records = [record] if record.fit else offered_records(table)
+    (ring,) = [each for each in records if each.fit.kind == "free swing"]
+    assert ring.signal == "CH2 (V)" and ring.fit.a == pytest.approx(-0.24, rel=0.05)

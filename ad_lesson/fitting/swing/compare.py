@@ -15,6 +15,8 @@ GIANT = 20  # as is one this many times as tall as anything else in its unit
 WOBBLE = 2  # so many times is enough, if the swing fades and the other motion does not
 SLOWER = 2.5  # a rhythm with so many times the period is no ripple on a hum
 BRIEF = 0.25  # of a swing's duration: a lower rhythm that lasts less is a blip
+DYING = 0.5  # the fall of a swing that dies away within the record
+BARELY = 0.15  # that of a steady rhythm, if its last block reaches into rest
 CLUMSY = 2.5  # a hand or a walk misses its forecasts this many times as widely as a swing
 SAME = 0.01  # periods that differ by less than this share, and their errors, agree
 LOCKED = 0.003  # and by less than this, if one motion causes both
@@ -143,7 +145,9 @@ def plainest(candidates: list[Candidate]) -> Candidate:
     """Of those that show one swing, in the file's order: the one that shows most of it."""
     candidates = [each for each in candidates if each.rhythm.is_sure] or candidates
     candidates = [each for each in candidates if not each.rhythm.is_steady] or candidates
-    candidates = [each for each in candidates if each.rhythm.fall > -FADE] or candidates  # not fed
+    # A column that grows is being fed. One that is level while another dies away is the drive.
+    least_fall = BARELY if any(each.rhythm.fall > DYING for each in candidates) else -FADE
+    candidates = [each for each in candidates if each.rhythm.fall > least_fall] or candidates
     smoothest = min(each.rhythm.roughness for each in candidates)
     sensors = {
         each.column.sensor for each in candidates if each.rhythm.roughness < CLUMSY * smoothest

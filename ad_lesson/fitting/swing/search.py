@@ -60,7 +60,7 @@ class Signal:
         """On the user's clock, to about a hundredth of the period."""
         if is_dated(self.clock):
             return self.origin + np.timedelta64(round(time * 1e6), "us")
-        return round(float(self.origin + time), 2 - power_of_ten(period))
+        return round(float(self.origin + time), 2 - power_of_ten(period)) + 0.0  # never −0.0
 
     @property
     def is_clipped(self) -> bool:
