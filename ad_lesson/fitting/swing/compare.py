@@ -145,9 +145,12 @@ def plainest(candidates: list[Candidate]) -> Candidate:
     """Of those that show one swing, in the file's order: the one that shows most of it."""
     candidates = [each for each in candidates if each.rhythm.is_sure] or candidates
     candidates = [each for each in candidates if not each.rhythm.is_steady] or candidates
-    # A column that grows is being fed. One that is level while another dies away is the drive.
-    least_fall = BARELY if any(each.rhythm.fall > DYING for each in candidates) else -FADE
-    candidates = [each for each in candidates if each.rhythm.fall > least_fall] or candidates
+    candidates = [each for each in candidates if each.rhythm.fall > -FADE] or candidates  # not fed
+    # A column that stays level while another dies away is the drive.
+    if dying := {each.name for each in candidates if each.rhythm.fall > DYING}:
+        candidates = [
+            each for each in candidates if each.name in dying or each.rhythm.fall > BARELY
+        ]
     smoothest = min(each.rhythm.roughness for each in candidates)
     sensors = {
         each.column.sensor for each in candidates if each.rhythm.roughness < CLUMSY * smoothest
