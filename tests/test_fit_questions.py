@@ -629,3 +629,10 @@ def test_a_generator_that_is_switched_off_is_not_taken_for_the_ring_that_it_leav
     records = [record] if record.fit else offered_records(table)
     (ring,) = [each for each in records if each.fit.kind == "free swing"]
     assert ring.signal == "CH2 (V)" and ring.fit.a == pytest.approx(-0.24, rel=0.05)
+
+
+def test_a_swing_with_one_tall_sample_before_a_gap_does_not_crash():
+    t = np.r_[0:7, 50.6065 + np.arange(18)]
+    y = [12, 9259, -4, -1441, 4, 6820, -2, -174, -115, 158, 96, -148, -83, 117, 58, -78, -76, 80]
+    y += [35, -61, -49, 51, 39, -65, -26]
+    assert fit_or_only_offer(t, y).period == pytest.approx(4, rel=0.02)

@@ -24,7 +24,10 @@ def nudge_time(wave: Wave) -> float | None:
     times = wave.samples.t
     heights = wave.height(times)
     swing = Samples(times, wave.curve(times) + wave.descent.residuals)
-    t, y = swing.only(heights > TWITCH * heights.max()).averaged(wave.omega, PER_CYCLE)
+    tall = swing.only(heights > TWITCH * heights.max())
+    if tall.span < 2 * EDGE * period:
+        return None
+    t, y = tall.averaged(wave.omega, PER_CYCLE)
     is_inner = (t > t[0] + EDGE * period) & (t < t[-1] - EDGE * period)
     if is_inner.sum() < PER_CYCLE / 2 or np.ptp(t) > MOST_CYCLES * period:
         return None

@@ -53,7 +53,10 @@ class Signal:
             low, high = main_range(self.samples.y)
         if low < self.samples.y.min() and self.samples.y.max() < high:
             return self
-        narrower = Signal(self.clock, self.values, (low + self.level, high + self.level))
+        try:
+            narrower = Signal(self.clock, self.values, (low + self.level, high + self.level))
+        except ValueError:  # too little is left
+            return self
         return narrower if narrower.rhythms else self
 
     def moment(self, time: float, period: float) -> Any:
