@@ -589,8 +589,9 @@ def test_a_motor_that_overshoots_and_settles_is_not_a_free_swing(off_resonance):
     y += np.random.default_rng(0).normal(0, 0.002, len(t))
     table = pd.DataFrame({"t": t, "y": y})
     record = data.Record(table)
-    for each in [record] if record.fit else offered_records(table):
-        assert each.fit.kind != "free swing"
+    records = [record] if record.fit else offered_records(table)
+    assert records or "The swing beats" in record.problem
+    assert all(each.fit.kind != "free swing" for each in records)
 
 
 @pytest.mark.parametrize("echo", [30, -30])

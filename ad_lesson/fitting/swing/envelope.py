@@ -117,11 +117,10 @@ class Envelope:
         """Whether the heights settle above 0. Even drag takes a share that only falls with them."""
         if len(self.heights) < 4 * HOPS:
             return False
-        quarters = [part.mean() for part in np.array_split(self.heights, 4)]
-        first, second, third, last = quarters
+        first, second, third, last = _quarters(self.heights)
         if last < AFLOAT * first + self.luck or first - second < BULGE * first + self.luck:
             return False
-        early, _, late = np.diff([part.mean() for part in np.array_split(self.times, 4)])
+        early, _, late = np.diff(_quarters(self.times))
         fall_at_first_rate = (first - second) * late / early  # a gap makes the quarters unequal
         least_fall = fall_at_first_rate * (third * last) / (first * second)
         return third - last + self.luck / 2 < LEVEL * least_fall
@@ -130,7 +129,7 @@ class Envelope:
         """Whether the heights fall a little and then stop, as a drive's do after it overshoots."""
         if len(self.heights) < 4 * HOPS:
             return False
-        first, second, third, last = (part.mean() for part in np.array_split(self.heights, 4))
+        first, second, third, last = _quarters(self.heights)
         has_stopped = third - last + height_noise(self.heights) < LEVEL * (first - second)
         return last > SAGGED * first and has_stopped
 
@@ -140,6 +139,11 @@ def height_noise(heights: Floats) -> float:
     first, second, third = in_threes(heights)
     jolts = 2 * (np.sqrt(first * third) - second)
     return np.median(abs(jolts)) / MEDIAN_JOLT
+
+
+def _quarters(values: Floats) -> list[float]:
+    """The mean of each."""
+    return [part.mean() for part in np.array_split(values, 4)]
 
 
 def _kinks(times: Floats, heights: Floats, noise: float) -> Floats:

@@ -12,13 +12,13 @@ from .wave import SETTLED, STEPS, Wave, damped_sine
 Limits = tuple[float, float]
 
 FIRST_CUT = 0.05  # of the readings, at each end: the first guess at what is clipped
-FEWEST_SAMPLES = 50  # in fewer, a limit can fit a few stray readings
-MOST_SAMPLES = 2000  # are enough to show a limit
+FEWEST_READINGS = 50  # in fewer, a limit can fit a few stray readings
+MOST_READINGS = 2000  # are enough to show a limit
 FEWEST_BEYOND = 6  # readings. Fewer may be glitches
 CLEARLY_BETTER = 0.8  # of the error that a wave leaves, with its baseline and its overtones
 FLAT = 0.3  # of the curve of a sine that is as tall as the limit
 LEAST_LEFT = 0.2  # of the readings. With fewer between its limits, it is a square wave
-MOST_FALSE = 0.3  # of the readings
+MOST_FALSE = 0.3  # of the readings. More are a level of the signal itself, as in a square wave
 UNLIMITED = -np.inf, np.inf
 
 
@@ -32,8 +32,8 @@ def sound_range(samples: Samples, rhythm: Rhythm) -> Limits:
     """The readings to trust lie between these. Overtones fade with a swing, but a limit stays."""
     margin = rhythm.period  # its ends may reach into a hold
     during = samples.between(rhythm.start + margin, rhythm.end - margin)
-    during = during.only(slice(None, None, 1 + len(during.t) // MOST_SAMPLES))
-    if len(during.t) < FEWEST_SAMPLES:
+    during = during.only(slice(None, None, 1 + len(during.t) // MOST_READINGS))
+    if len(during.t) < FEWEST_READINGS:
         return UNLIMITED
     wave = Wave(during, rhythm)
     t = wave.time(during.t)

@@ -46,8 +46,8 @@ class Signal:
 
     def within_range(self) -> "Signal":
         """Without clipped readings that only a fit reveals, or false ones that hide all rhythm."""
-        readings = Samples(self.times, self.values - self.level).only(self._calm_rows)
         if self.rhythms:
+            readings = Samples(self.times, self.values - self.level).only(self._calm_rows)
             low, high = sound_range(readings, self.rhythms[0])
         else:
             low, high = main_range(self.samples.y)
