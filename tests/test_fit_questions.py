@@ -637,3 +637,13 @@ def test_a_swing_with_one_tall_sample_before_a_gap_does_not_crash():
     y = [12, 9259, -4, -1441, 4, 6820, -2, -174, -115, 158, 96, -148, -83, 117, 58, -78, -76, 80]
     y += [35, -61, -49, 51, 39, -65, -26]
     assert fit_or_only_offer(t, y).period == pytest.approx(4, rel=0.02)
+
+
+@pytest.mark.parametrize("pull", [2, 3, 4])
+@pytest.mark.parametrize("cycles", [3.25, 3.75, 4.25])
+def test_a_cart_that_is_pulled_slowly_and_soon_stops_is_not_refused(pull, cycles):
+    t = np.arange(-pull - 1.5, cycles + 0.3, 0.02)
+    held = np.sin(np.pi / 2 * np.clip((t + pull + 0.5) / pull, 0, 1)) ** 2
+    swing = np.maximum(1 - t / cycles, 0) * np.cos(TURN * t)
+    y = np.where(t < 0, held, swing) + np.random.default_rng(0).normal(0, 0.003, len(t))
+    assert fit_or_only_offer(t, y).period == pytest.approx(1, rel=0.03)

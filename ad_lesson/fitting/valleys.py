@@ -150,7 +150,8 @@ def _slides_away(fit: Descent) -> Question:
 def _false_valley(data: Measurements, first: Descent, best: Descent) -> Question:
     choices = {}
     if first.failure:
-        doubt = f"The fit did not settle. At p = {_listed(first.parameters)}, {first.failure}."
+        reached = _listed(first.parameters)
+        doubt = f"The fit did not settle from your start. At p = {reached}, {first.failure}."
     else:
         misses = f"{data.share(first):.1%}" if data.explains_most(first) else "most"
         doubt = f"The fit misses {misses} of y's variance, and may lie in a false valley."

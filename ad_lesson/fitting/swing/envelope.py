@@ -141,9 +141,9 @@ def height_noise(heights: Floats) -> float:
     return np.median(abs(jolts)) / MEDIAN_JOLT
 
 
-def _quarters(values: Floats) -> list[float]:
+def _quarters(values: Floats) -> Floats:
     """The mean of each."""
-    return [part.mean() for part in np.array_split(values, 4)]
+    return np.array([part.mean() for part in np.array_split(values, 4)])
 
 
 def _kinks(times: Floats, heights: Floats, noise: float) -> Floats:

@@ -24,7 +24,8 @@ BEATS_IN_BLOCK = 4  # so that a mode of the same height leaks in by under a tent
 CLEARLY_WORSE = 16  # times the noise's variance: an error larger by this is four errors away
 SWEEP = (
     "The period keeps changing, by more than the height can explain, as when a drive is swept "
-    "through a resonance. No stretch of that gives the true decay. Record it swinging freely."
+    "through a resonance, or the load leaks. No stretch of that gives the true decay. Record it "
+    "swinging freely, with a load that does not change."
 )
 
 

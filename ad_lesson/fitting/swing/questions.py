@@ -95,7 +95,10 @@ def _in_words(finder: Finder, asked: Request, doubt: Doubt, dialect: Dialect) ->
     for request, _, failure, _ in offers:
         if failure and not failure.code and len(doubt.requests) > 1 and request.period:
             place = f" in {request.signal!r}" if request.signal else ""
-            lines.append(f"A rhythm{place} with a period near {request.period:g} has no sound fit.")
+            lines.append(
+                f"Something{place} seems to repeat about every {request.period:g}, but has no "
+                "sound fit. Unless the plot shows it, it is only noise or handling."
+            )
     return "\n".join(lines)
 
 

@@ -15,7 +15,7 @@ from .repair import Flags, is_clipped, is_glitch, is_too_coarse
 from .rhythm import NEAR, SLACK, Rhythm, distance
 from .rings import ring_between_edges
 from .samples import FEWEST_SAMPLES, TURN, Clock, Samples, check_size, elapsed, is_dated
-from .short import first_move, short_rhythms
+from .short import first_move, release, short_rhythms
 from .spectrum import Spectrum
 from .wave import changes
 
@@ -115,6 +115,7 @@ class Signal:
         searched = self._spectrum.fastest
         peaks = [w for w in self._spectrum.peaks() if self._spectrum.stands_out(w, searched)]
         found = self._short + [self._spectrum.rhythm_at(omega) for omega in peaks[:TALLEST]]
+        found = found or self._after_pull()
         return _distinct([r for r in found if self._is_sampled(r) and not r.is_sure])
 
     @cached_property
@@ -186,6 +187,15 @@ class Signal:
             return []
         peaks = Spectrum(ring).peaks()[:1]
         return [each for peak in peaks for each in short_rhythms(ring, peak) if each.is_sure]
+
+    def _after_pull(self) -> list[Rhythm]:
+        """A slow pull hides a brief swing's peak too. A hand may pass for one, so none is sure."""
+        released = self.samples.between(release(self.samples), np.inf)
+        if len(released.t) < FEWEST_SAMPLES or not released.span:
+            return []
+        peaks = Spectrum(released).peaks()[:1]
+        found = [each for peak in peaks for each in short_rhythms(self.samples, peak)]
+        return [each._replace(is_sure=False) for each in found]
 
     def _hidden_under(self, rhythm: Rhythm) -> list[Rhythm]:
         """A second rhythm may pass no rule until this one has been taken away."""

@@ -42,6 +42,8 @@ def short_rhythms(samples: Samples, omega: float) -> Iterator[Rhythm]:
                 yield rhythm
                 if rhythm.is_sure:
                     return
+        elif wave.a * part.span < -DYING / 2 and (rhythm := _judged(wave, may_be_unsure=True)):
+            yield rhythm._replace(is_sure=False)  # dry friction may have stopped it early
 
 
 def _windows(samples: Samples, period: float) -> list[tuple[float, float, bool]]:
