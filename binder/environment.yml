@@ -16,6 +16,7 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2
   - pillow>=10.3
+  - psutil>=5.7
   - python-calamine>=0.3
   - scikit-learn>=1.5
   - scipy>=1.13

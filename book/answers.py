@@ -13,12 +13,14 @@ from typing import Any
 from ad_lesson.exercises import Exercise, Feedback, check
 from ad_lesson.exercises.course import LAST_LINE, shipped_lessons
 from ad_lesson.exercises.feedback import LOOKS, shorten
-from ad_lesson.exercises.running import StillRunning, run
+from ad_lesson.exercises.running import run
+from ad_lesson.exercises.time_limit import StillRunning
 from ad_lesson.launcher.notebooks import code_cells, read_notebook, text_of
 
 Names = dict[str, Any]
 MAGIC_LINE = re.compile(r"^%.*", re.MULTILINE)
 MOST_PRINTED = 3000  # characters
+SECONDS_TO_DEFINE = 3  # for an earlier answer, which has only to define its functions
 NO_DATA = (
     "On this page the cells above are run for you, but only for their imports, functions and "
     "classes. Their data and figures need the notebook."
@@ -93,7 +95,7 @@ def _runs(name: str, source: str, names: Names) -> bool:
 
     if source in ENDLESS:
         return False
-    error = run(Exercise(define, probes=[]), define, ()).error
+    error = run(Exercise(define, probes=[]), define, (), SECONDS_TO_DEFINE).error
     if isinstance(error, StillRunning):
         ENDLESS.add(source)
     return error is None

@@ -54,7 +54,7 @@ def derivative(f: Function, order: int = 1, *, argnums: int = 0) -> Function:
 
 def value_and_gradient(f: Function, mode: str = "reverse", *, argnums: Argnums = 0) -> Function:
     """f and its gradient from one call. f must return one number."""
-    if mode not in ("reverse", "forward"):
+    if not isinstance(mode, str) or mode not in ("reverse", "forward"):
         raise ValueError(f"mode must be 'reverse' or 'forward', but is {mode!r}.")
     _check_function(f)
 

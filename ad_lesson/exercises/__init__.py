@@ -3,10 +3,15 @@
 exercise.py    what an exercise is
 course.py      the course's notebooks, and the exercises in them
 probes.py      inputs that the exercises of several lessons share
+dice.py        random inputs, which follow the chosen ones
 checker.py     `check`: find the exercise, and judge the answer
 running.py     call an answer safely
+time_limit.py  stop a loop that runs away
 answer_key.py  the true answers, and how near counts as equal
-remarks.py     what is wrong with a result
+trial.py       an answer beside the true one
+mistakes.py    recognise a known mistake
+remarks.py     otherwise, what differs
+parts.py       compare results part by part
 source.py      slips that only the code shows
 tips.py        what an error message means
 feedback.py    what the learner sees

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from .answer_key import answer_key
+from .answer_key import forget_answer_keys
 from .checker import ADDED, judge
 from .course import known_exercises
 from .exercise import Exercise, Mistake
@@ -19,7 +19,7 @@ def add_exercise(name: str, exercise: Exercise) -> None:
         )
     if name in known_exercises():
         raise ValueError(f"The course has an exercise called {name!r}. Choose another name.")
-    answer_key.cache_clear()  # the same Exercise may come again, with more probes in its list
+    forget_answer_keys()  # the same Exercise may come again, with more probes in its list
     validate(name, exercise)
     ADDED[name] = exercise
 

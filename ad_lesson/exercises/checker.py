@@ -2,26 +2,34 @@
 
 import difflib
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from .answer_key import answer_key
-from .course import known_exercises
+from . import running
+from .course import course_exercises, known_exercises
 from .exercise import Exercise, Function, NotAsAsked
 from .feedback import Feedback, Status, evidence, shorten, show
-from .remarks import Trial, remark
-from .running import StillRunning, run
-from .source import has_caret, is_edited, leftover_tip
+from .mistakes import SECOND_FAULT, Suspect, known_mistake
+from .remarks import remark
+from .running import run
+from .source import global_names, has_caret, is_edited, leftover_tip, makes_an_array
+from .time_limit import StillGrowing, StillRunning
 from .tips import CARET, failed_line, tip_for
+from .trial import Trial, trials_of
 
-SAME_MISTAKE = 1e-9  # two ways to make one mistake can round further apart than two right answers
 ONLY_PRINTS = "print only shows a result. Hand it back with return."
 NO_RETURN = (
     "Nothing comes back: a return is missing, or it returns None. Methods that change a list in "
     "place, such as .reverse() and .sort(), give None, so call them first and then return the list."
 )
 BUILDS_ON = "This builds on {}, which is not right yet. Mend that first, or take its solution."
+STILL_PLANTED = "The planted bug is still there. This input shows it."
+ONLY_FLOATS = (
+    "Right for arrays of floats, but this input has an array of integers. A copy of it, or "
+    "np.zeros_like of it, holds integers too, and cuts off any fraction that is put in."
+)
+PAIR_IN_NUMPY = "Did a pair go into a NumPy function? That takes it for two values."
 ADDED: dict[str, Exercise] = {}  # by add_exercise
 
 
@@ -45,7 +53,7 @@ def check(function: Function, name: str | None = None) -> Feedback:
     feedback = judge(name, exercises[name], function)
     if feedback.status in ("wrong", "error"):
         answers = getattr(function, "__globals__", {})
-        for earlier in filter(answers.__contains__, exercises[name].needs):
+        for earlier in filter(answers.__contains__, _built_on(name, exercises[name], function)):
             if not judge(earlier, exercises[earlier], answers[earlier]):
                 return Feedback("wrong", BUILDS_ON.format(earlier)).about(name, function)
     return feedback.about(name, function)
@@ -60,8 +68,18 @@ def _name_of(
     return own if own in exercises else next(held_as, own)
 
 
+def _built_on(name: str, exercise: Exercise, function: Function) -> list[str]:
+    """The earlier exercises that the task needs, and those of its lesson that the answer calls."""
+    course = course_exercises()
+    if name not in course:
+        return list(exercise.needs)
+    before = list(course)[: list(course).index(name)]
+    in_lesson = [other for other in before if course[other].lesson == course[name].lesson]
+    return [other for other in in_lesson if other in (*exercise.needs, *global_names(function))]
+
+
 def judge(name: str, exercise: Exercise, function: Function) -> Feedback:
-    remaining = _trials(exercise, function)
+    remaining = trials_of(function, exercise)
     trials = []
     for trial in remaining:
         trials.append(trial)
@@ -69,7 +87,7 @@ def judge(name: str, exercise: Exercise, function: Function) -> Feedback:
             break
     else:
         return _praise(name, trials)
-    outcome, truth = trial
+    outcome, truth, _ = trial
     is_begun = function is not exercise.planted and is_edited(function, name)
     unsolved: Status = "wrong" if is_begun else "untried"
     if _is_unfinished(trial):
@@ -78,38 +96,36 @@ def judge(name: str, exercise: Exercise, function: Function) -> Feedback:
         return Feedback("wrong", str(outcome.error), evidence(name, truth.probe, outcome.printed))
     leftover = leftover_tip(function, exercise.symbols)
     if outcome.error:
-        message = _describe_error(outcome.error, exercise, leftover)
+        message = _describe_error(outcome.error, exercise, function, leftover)
         return Feedback("error", message, evidence(name, truth.probe, outcome.printed))
     digits = _digits_that_decide(trial)
     results = show(outcome.value, digits), show(truth.outcome.value, digits)
     proof = evidence(name, truth.probe, outcome.printed, *results)
     trials += remaining  # only now: a later call could change the value that is shown
-    if all(other.value is None for other, _ in trials):
+    if all(other.value is None for other, *_ in trials):
         return Feedback("wrong", ONLY_PRINTS if outcome.printed else NO_RETURN, proof)
-    if exercise.planted and _behaves_like(exercise.planted, exercise, trial, trials):
-        return Feedback(unsolved, "The planted bug is still there. This input shows it.", proof)
-    return Feedback("wrong", leftover or _diagnose(exercise, function, trial, trials), proof)
-
-
-def _trials(exercise: Exercise, function: Function) -> Iterator[Trial]:
-    outcome = None
-    for truth in answer_key(exercise):
-        if not (outcome and isinstance(outcome.error, StillRunning)):  # wait for one loop only
-            outcome = run(exercise, function, truth.probe)
-        yield Trial(outcome, truth)
+    shown_first = [trial, *(other for other in trials if other is not trial)]
+    with np.errstate(all="ignore"):
+        planted = exercise.planted and Suspect(exercise.planted, exercise, shown_first)
+        if planted and planted.matches_everywhere():
+            return Feedback(unsolved, STILL_PLANTED, proof)
+        cause = leftover or _known_cause(exercise, function, shown_first)
+        if not cause and planted and planted.matches_where_shown():
+            cause = f"{STILL_PLANTED} {SECOND_FAULT}"
+        return Feedback("wrong", cause or _what_differs(exercise, function, trial, trials), proof)
 
 
 def _praise(name: str, trials: list[Trial]) -> Feedback:
     message = f"{name} gave the true answer for all {len(trials)} inputs."
     if any(
         show(outcome.inputs) != show(truth.probe) == show(truth.outcome.inputs)
-        for outcome, truth in trials
+        for outcome, truth, _ in trials
     ):
         message += (
             " But it also changes the list or array that it is given, which would spoil your own "
             "data. Work on a copy."
         )
-    outcome, truth = trials[0]
+    outcome, truth, _ = trials[0]
     proof = evidence(name, truth.probe, outcome.printed) if outcome.printed else ""
     return Feedback("right", message, proof)
 
@@ -120,14 +136,20 @@ def _is_unfinished(trial: Trial) -> bool:
     return isinstance(trial.outcome.error, NotImplementedError) or any(p is ... for p in parts)
 
 
-def _describe_error(error: BaseException, exercise: Exercise, leftover: str) -> str:
+def _describe_error(
+    error: BaseException, exercise: Exercise, function: Function, leftover: str
+) -> str:
+    if isinstance(error, StillGrowing):
+        return "It was stopped in a loop that kept filling the memory. Does a list grow for ever?"
     if isinstance(error, StillRunning):
         return (
-            "It was still running after several seconds, so it was stopped. Does a loop never end?"
+            f"It was stopped after {running.SECONDS_ALLOWED} seconds on this input. Either a loop "
+            "does not end, or it takes far more steps than this exercise needs."
         )
-    where = f" (in the line: {shorten(line)})" if (line := failed_line(error)) else ""
+    where = f" (in the line: {shorten(line)})" if (line := failed_line(error, function)) else ""
     tip = leftover or tip_for(error, exercise.pairs, exercise.symbols, exercise.tips)
-    return f"{type(error).__name__}: {shorten(str(error), 600)}{where} {tip}".strip()
+    words = str(error).replace("'Named'", "'function'")  # to the learner, that is all it is
+    return f"{type(error).__name__}: {shorten(words, 600)}{where} {tip}".strip()
 
 
 def _digits_that_decide(trial: Trial) -> int:
@@ -140,34 +162,22 @@ def _digits_that_decide(trial: Trial) -> int:
     return next((n for n in range(6, 17) if all(show(a, n) != show(b, n) for a, b in entries)), 17)
 
 
-def _diagnose(exercise: Exercise, function: Function, shown: Trial, trials: list[Trial]) -> str:
+def _known_cause(exercise: Exercise, function: Function, trials: list[Trial]) -> str:
     if has_caret(function):
         return CARET
-    for mistake, message in exercise.mistakes:
-        if _behaves_like(mistake, exercise, shown, trials):
-            return message
+    if message := known_mistake(exercise, trials):
+        return message
     if all(_passes_on_floats(exercise, function, trial) for trial in trials):
-        return (
-            "Right for arrays of floats, but this input has an array of integers. A copy of it, or "
-            "np.zeros_like of it, holds integers too, and cuts off any fraction that is put in."
-        )
-    with np.errstate(all="ignore"):
-        return remark(shown, trials, exercise.pairs, exercise.advice)
+        return ONLY_FLOATS
+    return ""
 
 
-def _behaves_like(other: Function, exercise: Exercise, shown: Trial, trials: list[Trial]) -> bool:
-    """Whether the answer matches `other` on the probe shown, and wherever else `other` works."""
-    for trial in [shown, *trials]:
-        theirs = run(exercise, other, trial.truth.probe).numbers
-        if theirs is None:
-            same = trial is not shown
-        elif trial.outcome.error:  # where NumPy gives NaN or infinity, math raises an error
-            same = not np.isfinite(theirs.entries).all()
-        else:
-            same = trial.truth.agree(trial.outcome.numbers, theirs, SAME_MISTAKE)
-        if not same:
-            return False
-    return True
+def _what_differs(exercise: Exercise, function: Function, shown: Trial, trials: list[Trial]) -> str:
+    text = remark(exercise, shown, trials)
+    is_array = isinstance(shown.outcome.value, np.ndarray)
+    if exercise.pairs and is_array and not makes_an_array(function):
+        return f"{text} {PAIR_IN_NUMPY}"
+    return text
 
 
 def _passes_on_floats(exercise: Exercise, function: Function, trial: Trial) -> bool:

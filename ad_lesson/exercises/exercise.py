@@ -42,3 +42,7 @@ class Exercise:
     tips: Mapping[str, str] = field(default_factory=dict)  # a pattern in an error: what it means
     advice: str = ""  # for wrong numbers that are no known mistake, in place of the usual remark
     needs: Sequence[str] = ()  # earlier exercises, in order, whose answers this one calls
+    draw: Function | None = None  # from Dice, a random probe, or None to be asked again
+    draws: int = 40  # how many of those follow the chosen probes
+    digits: int | None = None  # significant digits that are enough, where not all are needed
+    parts: Mapping[str, str] = field(default_factory=dict)  # of a result: a hint if only it differs

@@ -74,12 +74,13 @@ def _typed_source(answer: Function) -> str:
 
 def evidence(name: str, probe: Probe, printed: str, yours: str = "", true: str = "") -> str:
     """The call, with every digit so that it can be copied into a cell, and what came of it."""
-    lines = [shorten(line) for line in printed.split("\n", MOST_LINES)]
-    if len(lines) > MOST_LINES and lines[-1]:
-        lines[-1] = "…"
+    lines = printed.split("\n", MOST_LINES)
+    if len(lines) > MOST_LINES and lines[-1]:  # how a loop ends says as much as how it starts
+        half = MOST_LINES // 2
+        lines = [*lines[:half], "…", *printed.rstrip().rsplit("\n", half)[-half:]]
     rows = {
         "input:": f"{name}({', '.join(map(show, probe))})",
-        "printed:": ("\n" + " " * 11).join(lines).rstrip(),
+        "printed:": ("\n" + " " * 11).join(map(shorten, lines)).rstrip(),
         "yours:": yours,
         "should be:": true,
     }

@@ -2,25 +2,36 @@
 
 import random
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from .. import tuples
 from ..checks import Floats
 from .exercise import Function
 
+USUAL_DIGITS = 6  # where a task names no digits, and is not about a rule for slopes
+SOLVERS_DIGITS = 3  # any solver reaches these before its own rule stops it
 
-class Named(NamedTuple):
+
+@dataclass(frozen=True, repr=False)
+class Named:
     """A function to use as an input, which feedback can print."""
 
     text: str
     function: Function
 
-    def __call__(self, *inputs: object) -> Any:
-        return self.function(*inputs)
+    def __call__(self, *inputs: object, **named: object) -> Any:
+        return self.function(*inputs, **named)
 
     def __repr__(self) -> str:
         return self.text
+
+
+def formula(text: str) -> Named:
+    """A lambda from the course's own text, which may use NumPy and the rules for pairs."""
+    return Named(text, eval(text, vars(tuples) | {"np": np}))
 
 
 def on_pair(rule: Callable[[float, float], object]) -> Callable[[tuple[float, float]], object]:

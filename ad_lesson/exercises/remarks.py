@@ -4,42 +4,24 @@ A remark is either about the one input that the learner is shown, or it holds on
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from ..checks import Floats
-from .answer_key import Truth
-from .running import Numbers, Outcome
+from .exercise import Exercise
+from .parts import ORDINALS, Row, common_factor, in_words, names_of_parts, parts_of
+from .running import Numbers
+from .trial import Trial
 
 CLOSE = 1e-3  # relative: a result this near has the right idea, and too few digits
 BY_HAND = "Work through this input by hand, and see where your code takes another path."
-ORDINALS = "first", "second", "third", "fourth"
 
 
-class Trial(NamedTuple):
-    """One probe: what the answer did, and what it should have done."""
-
-    outcome: Outcome
-    truth: Truth
-
-    @property
-    def passed(self) -> bool:
-        return self.truth.accepts(self.outcome.numbers)
-
-
-class Row(NamedTuple):
-    yours: Floats
-    true: Floats
-    truth: Truth
-
-
-def remark(shown: Trial, trials: list[Trial], pairs: bool, advice: str) -> str:
+def remark(exercise: Exercise, shown: Trial, trials: list[Trial]) -> str:
     yours, true = shown.outcome.numbers, shown.truth.numbers
     if yours is None:
         return _not_numbers(shown.outcome.value)
     if yours.shape != true.shape:
-        return _one_entry_alone(trials) or _wrong_shape(shown, yours, pairs)
+        return _one_entry_alone(trials) or _wrong_shape(shown, yours, exercise.pairs)
     if not np.isfinite(yours.entries).all():
         return (
             "For this input, the result is NaN or infinite. Look for a division by 0, an "
@@ -47,10 +29,13 @@ def remark(shown: Trial, trials: list[Trial], pairs: bool, advice: str) -> str:
         )
     right = sum(trial.passed for trial in trials)
     tally = f"Right for {right} of the {len(trials)} inputs, but not for this one. "
-    text = advice or _pattern(shown, trials) or tally * (right > len(trials) / 2) + BY_HAND
-    if pairs and isinstance(shown.outcome.value, np.ndarray):
-        return f"{text} Did a pair go into a NumPy function? That takes it for two values."
-    return text
+    return (
+        exercise.advice
+        or _pattern(exercise, shown, trials)
+        or _parts_that_differ(exercise, shown, trials)
+        or _parts_that_differ_here(exercise, shown)
+        or tally * (right > len(trials) / 2) + BY_HAND
+    )
 
 
 def _not_numbers(value: object) -> str:
@@ -67,12 +52,12 @@ def _not_numbers(value: object) -> str:
 
 
 def _one_entry_alone(trials: list[Trial]) -> str:
-    if any(truth.numbers.shape != (2,) for _, truth in trials):
+    if any(truth.numbers.shape != (2,) for _, truth, _ in trials):
         return ""
     for place in 0, 1:
         if all(
             truth.agree(outcome.numbers, Numbers((), truth.numbers.entries[[place]]))
-            for outcome, truth in trials
+            for outcome, truth, _ in trials
         ):
             return (
                 f"That is the {ORDINALS[place]} entry alone, and the {ORDINALS[1 - place]} is "
@@ -107,43 +92,68 @@ def _form(numbers: Numbers) -> str:
     return f"made of parts with the shapes {', '.join(map(str, numbers.shape))}"
 
 
-def _pattern(shown: Trial, trials: list[Trial]) -> str:
+def _pattern(exercise: Exercise, shown: Trial, trials: list[Trial]) -> str:
     """A way of being wrong that all the probes share."""
-    rows = [
-        Row(outcome.numbers.entries, truth.numbers.entries, truth)
-        for outcome, truth in [shown, *trials]
-        if outcome.numbers and outcome.numbers.shape == truth.numbers.shape
-    ]
-    if len(rows) <= len(trials):
+    if not (rows := _rows([shown, *trials])):
         return ""
-    looks_close = np.allclose(rows[0].yours, rows[0].true, rtol=10 * CLOSE, atol=0)
-    if looks_close and all(truth.near(yours, true, CLOSE).all() for yours, true, truth in rows):
-        return "Close, but not exact. An approximation or a rounded constant would do that."
-    if all(truth.near(yours[::-1], true).all() for yours, true, truth in rows):
+    results = [(truth, yours.entries, true.entries) for truth, _, yours, true in rows]
+    looks_close = np.allclose(*results[0][1:], rtol=10 * CLOSE, atol=0)
+    if looks_close and all(truth.near(yours, true, CLOSE).all() for truth, yours, true in results):
+        return f"Close, but not exact. {_digits_needed(exercise)}"
+    if all(truth.near(yours[::-1], true).all() for truth, yours, true in results):
         return "The entries are right, but in reverse order."
-    if factor := _common_factor(rows):
-        return f"The result {factor}."
-    if {truth.numbers.shape for *_, truth in rows} not in ({(2,)}, {(3,)}, {(4,)}):
-        return ""
-    right = np.all([truth.near(yours, true) for yours, true, truth in rows], axis=0)
-    if (~right).sum() != 1:
-        return ""
-    bad = int(right.argmin())
-    good = f"The {ORDINALS[1 - bad]} entry is" if len(right) == 2 else "All entries but one are"
-    if factor := _common_factor(
-        [Row(row.yours[[bad]], row.true[[bad]], row.truth) for row in rows]
-    ):
-        return f"{good} right. The {ORDINALS[bad]} {factor}."
-    return f"{good} right. Look again at the {ORDINALS[bad]}."
+    if factor := common_factor(rows):
+        return f"The result {in_words(factor)}."
+    return ""
 
 
-def _common_factor(rows: list[Row]) -> str:
-    all_yours, all_true = (np.concatenate([row[side] for row in rows]) for side in (0, 1))
-    factor = np.dot(all_yours, all_true) / np.dot(all_true, all_true)
-    if not all(truth.near(yours / factor, true).all() for yours, true, truth in rows):
+def _digits_needed(exercise: Exercise) -> str:
+    if exercise.digits:
+        return f"This exercise needs {exercise.digits} significant digits."
+    if exercise.tolerance > Exercise.tolerance:
+        return "This exercise needs more digits."
+    return "This exercise needs every digit, so nothing in it may be rounded or estimated."
+
+
+def _parts_that_differ(exercise: Exercise, shown: Trial, trials: list[Trial]) -> str:
+    """Call a part right only if it is right on every probe."""
+    names = names_of_parts(exercise, trials)
+    if not (names and _rows(trials)):
         return ""
-    if abs(factor - 1) < CLOSE:  # it would print as 1
+    rows = {name: _rows(trials, place) for place, name in enumerate(names)}
+    wrong = [name for name in names if not all(map(_is_right, rows[name]))]
+    right = [name for name in names if name not in wrong]
+    wrong_here = [name for name in wrong if not _is_right(_rows([shown], names.index(name))[0])]
+    if not (right and wrong_here):
         return ""
-    if np.isclose(factor, -1):
-        return "has the right size, but the wrong sign"
-    return f"is always {factor:.6g} times what it should be"
+    praise = f"The {right[0]} is right."
+    if len(right) > 1 and len(wrong) == 1:
+        praise = "All parts but one are right."
+    name = wrong_here[0]
+    short = name.removesuffix(" entry")
+    if len(wrong) == 1 and (factor := common_factor(rows[name])):
+        return f"{praise} The {short} {in_words(factor)}."
+    hint = exercise.parts.get(name, "") if names[0] in right else ""
+    return f"{praise} Look again at the {short}. {hint}".strip()
+
+
+def _parts_that_differ_here(exercise: Exercise, shown: Trial) -> str:
+    """A result of several arrays is hard to read, so say where to look."""
+    names = list(exercise.parts)
+    wrong = [name for place, name in enumerate(names) if not _is_right(_rows([shown], place)[0])]
+    return f"For this input, only the {wrong[0]} is wrong." if len(wrong) == 1 else ""
+
+
+def _rows(trials: list[Trial], place: int | None = None) -> list[Row]:
+    """This part of each result, or all of it. Empty unless every result has the true shape."""
+    rows = [
+        (truth, slice(None) if place is None else parts_of(truth)[place], yours, truth.numbers)
+        for outcome, truth, _ in trials
+        if (yours := outcome.numbers) and yours.shape == truth.numbers.shape
+    ]
+    return rows if len(rows) == len(trials) else []
+
+
+def _is_right(row: Row) -> bool:
+    truth, part, yours, true = row
+    return bool(truth.near(yours.entries[part], true.entries[part]).all())

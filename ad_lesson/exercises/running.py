@@ -3,34 +3,17 @@
 import contextlib
 import copy
 import io
-import itertools
-import os
-import site
-import sys
-import time
 import warnings
-from collections.abc import Iterator
 from numbers import Number
-from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..checks import Floats
 from .exercise import Exercise, Function, Probe
+from .time_limit import StillRunning, call_within
 
-SECONDS_ALLOWED = 3  # for one probe; the course's own solutions need milliseconds
-LIBRARY_FOLDERS = (
-    os.path.dirname(os.path.dirname(__file__)) + os.sep,
-    os.path.dirname(os.path.dirname(np.__file__)) + os.sep,
-    os.path.dirname(os.__file__) + os.sep,
-    f"{site.getusersitepackages()}{os.sep}",  # where %pip puts JAX on a shared server
-    "<frozen",
-)
-
-
-class StillRunning(BaseException):
-    """Not an Exception, so that `except Exception` in an endless loop cannot swallow it."""
+SECONDS_ALLOWED = 15  # for one probe: time for some 50,000 steps of descent
 
 
 class Numbers(NamedTuple):
@@ -41,20 +24,21 @@ class Numbers(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    value: object
+    value: Any
     numbers: Numbers | None  # None if the value holds anything but real numbers
     error: BaseException | None
     printed: str
     inputs: Probe  # as the function left them
 
 
-def run(exercise: Exercise, function: Function, probe: Probe) -> Outcome:
+def run(exercise: Exercise, function: Function, probe: Probe, seconds: float = 0) -> Outcome:
+    seconds = seconds or SECONDS_ALLOWED
     inputs = copy.deepcopy(probe)
     printed = io.StringIO()
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            with contextlib.redirect_stdout(printed), _time_limit():
-                value = exercise.observe(function, *inputs)
+            with contextlib.redirect_stdout(printed):
+                value = call_within(seconds, lambda: exercise.observe(function, *inputs))
         return Outcome(value, as_numbers(value), None, printed.getvalue(), inputs)
     except (Exception, SystemExit, StillRunning) as error:
         return Outcome(None, None, error, printed.getvalue(), inputs)
@@ -73,39 +57,3 @@ def as_numbers(value: object) -> Numbers | None:
             shapes, entries = zip(*parts)
             return Numbers(shapes, np.concatenate(entries))
     return None
-
-
-def is_learners(frame: FrameType) -> bool:
-    file = frame.f_code.co_filename
-    module = frame.f_globals.get("__name__", "__main__")
-    if file == "<string>":  # made by exec, as the methods of a library's dataclasses are
-        return module == "__main__"
-    return not file.startswith(LIBRARY_FOLDERS)
-
-
-@contextlib.contextmanager
-def _time_limit() -> Iterator[None]:
-    """Stop an endless loop. Unlike an alarm signal, tracing also works on Windows."""
-    if sys.gettrace():  # a debugger is at work, and may pause for as long as it likes
-        yield
-        return
-    deadline = time.monotonic() + SECONDS_ALLOWED
-    steps = itertools.count(1)
-
-    def at_each_step(*_: object) -> Any:
-        # Only now and then, so that one slow line, such as an import, is not taken for a loop.
-        if next(steps) % 5000 == 0 and time.monotonic() > deadline:
-            raise StillRunning
-        return at_each_step
-
-    def at_each_call(frame: FrameType, *_: object) -> Any:
-        if not is_learners(frame):
-            return None
-        frame.f_trace_opcodes = True  # `while True: pass` never reaches a new line
-        return at_each_step
-
-    sys.settrace(at_each_call)
-    try:
-        yield
-    finally:
-        sys.settrace(None)

@@ -4,6 +4,7 @@ import ast
 import dis
 import inspect
 import linecache
+import re
 from collections.abc import Iterator, Mapping
 from types import CodeType
 
@@ -14,7 +15,7 @@ from .exercise import Function
 def leftover_tip(function: Function, symbols: Mapping[str, str]) -> str:
     """A name from the task raises no NameError if an earlier cell happens to have made it."""
     function = inspect.unwrap(function)
-    for name in _global_names(function.__code__) if inspect.isfunction(function) else []:
+    for name in global_names(function):
         if name in symbols and name in function.__globals__ and not _making(name, function):
             thing = function.__globals__[name]
             if not callable(thing) or thing.__module__ == function.__module__:  # not imported
@@ -22,10 +23,22 @@ def leftover_tip(function: Function, symbols: Mapping[str, str]) -> str:
     return ""
 
 
+def global_names(function: Function) -> list[str]:
+    """The names that the function takes from outside itself."""
+    function = inspect.unwrap(function)
+    return list(_global_names(function.__code__)) if inspect.isfunction(function) else []
+
+
 def has_caret(function: Function) -> bool:
-    """Between whole numbers, ^ raises no error, and is no power."""
+    """Between whole numbers, ^ raises no error, and is no power. Between two tests, it is meant."""
     definitions = _making(getattr(function, "__name__", ""), function)
-    return any(isinstance(node, ast.BitXor) for part in definitions for node in ast.walk(part))
+    return any(re.search(r"\^ \(?-?\d", ast.unparse(part)) for part in definitions)
+
+
+def makes_an_array(function: Function) -> bool:
+    """Whether it is on purpose that the function returns an array."""
+    names = function.__code__.co_names if inspect.isfunction(function) else ()
+    return bool({"array", "asarray", "stack", "hstack", "zeros", "empty"} & set(names))
 
 
 def is_edited(function: Function, name: str) -> bool:

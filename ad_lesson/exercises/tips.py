@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from .. import autodiff, tuples
-from .running import is_learners
+from .time_limit import is_learners
 
 CARET = "Python writes a power as x**3, not x^3, and 10⁻⁹ as 1e-9."
 # Each table maps a pattern to a tip. The first pattern that is found in "ErrorType: message", or in
@@ -22,10 +22,10 @@ GENERAL_TIPS = {
         "A number is followed by a bracket. A product needs its *, as in 2 * (a + b)."
     ),
     r"'list' object has no attribute": "That is a list, not an array. np.array(...) converts it.",
-    r"'(builtin_function_or_)?method'|'function'": (
+    r"'(builtin_function_or_)?method'|'function'|'Named'": (
         "A function is used as if it were its result. Call it, with brackets, as in x.sum()."
     ),
-    r"\b(derivative|gradient|jacobian|hessian)\(\w+, (?!\d|\w+ ?=)": (
+    r"(order|mode) must be .*, but is [-\d(\[an]|(gradient|jacobian|hessian)\(\) takes .* posit": (
         "That takes the function alone, and gives a new function. The point goes in brackets of "
         "its own, as in derivative(f)(x)."
     ),
@@ -111,19 +111,23 @@ def tip_for(
             "A pair is inside another pair. What is a pair already needs no variable or constant."
         )
     usual = PAIR_TIPS | GENERAL_TIPS if pairs else GENERAL_TIPS | ARRAY_TIPS
+    if failed_line(error).startswith(("raise ", "assert ")):  # then its words are not Python's
+        usual = {}
     tips = [*(own_tips or {}).items(), *usual.items()]
     text = f"{type(error).__name__}: {error}\n{failed_line(error)}"
     return next((tip for pattern, tip in tips if re.search(pattern, text, re.MULTILINE)), "")
 
 
-def failed_line(error: BaseException) -> str:
-    """The last line of the learner's own code that ran."""
-    lines = [
-        linecache.getline(frame.f_code.co_filename, number).strip()
+def failed_line(error: BaseException, answer: object = None) -> str:
+    """The last line of the learner's own code that ran: in the answer's cell, if any did there."""
+    cell = getattr(getattr(answer, "__code__", None), "co_filename", None)
+    places = [
+        (frame.f_code.co_filename, number)
         for frame, number in traceback.walk_tb(error.__traceback__)
         if is_learners(frame)
     ]
-    return lines[-1] if lines else ""
+    places = [place for place in places if place[0] == cell] or places
+    return linecache.getline(*places[-1]).strip() if places else ""
 
 
 def _held(error: BaseException) -> list[object]:

@@ -14,7 +14,7 @@ const NOT_LOADED =
   "help, try a newer browser, or download the notebook.";
 const STOPPED =
   `It was still running after ${SECONDS_TO_CHECK} seconds, so it was stopped. ` +
-  "Does a loop never end?";
+  "Either a loop does not end, or it takes far more steps than this exercise needs.";
 const CRASHED = "Python crashed. Does a loop never end, or fill the memory?";
 
 const notebook = document.getElementById("notebook");

@@ -7,6 +7,7 @@ EXERCISES = {
     "cube": Exercise(
         solution=lambda x: (x**3, 3 * x**2),
         probes=[(2.0,), *numbers(1), *extremes(1.0), (1e5,)],
+        draw=lambda dice: (dice.number(),),
         mistakes=[
             Mistake(
                 lambda x: x**3,

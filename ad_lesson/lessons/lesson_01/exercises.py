@@ -3,8 +3,14 @@
 from collections.abc import Callable
 
 from ... import tuples
-from ...exercises.exercise import Exercise, Function, Mistake
-from ...exercises.probes import FORGOT_CHAIN, Named, extremes, numbers
+from ...exercises.dice import ANY_UNIT, Dice
+from ...exercises.exercise import Exercise, Function, Mistake, Probe
+from ...exercises.probes import (
+    FORGOT_CHAIN,
+    Named,
+    extremes,
+    numbers,
+)
 from ...tuples import Pair, add, mul, sub
 
 TWO_PAIRS = [
@@ -45,6 +51,27 @@ def newton(step: Callable[[float, float], float]) -> Function:
     return lambda f, x: x + step(*f((x, 1)))
 
 
+def draw_two_pairs(dice: Dice) -> Probe | None:
+    I, J = dice.pair(ANY_UNIT), dice.pair(ANY_UNIT)
+    return (I, J) if J[0] else None
+
+
+def draw_power(dice: Dice) -> Probe | None:
+    I, n = dice.pair(decades=1), dice.length(0)
+    return (I, n) if I[0] or n else None  # 0⁰ has no agreed value
+
+
+def draw_curve_and_guess(dice: Dice) -> Probe | None:
+    f = dice.function(
+        "lambda X: mul(constant({unit}), sub(mul(X, X), constant({})))",
+        "lambda X: mul(constant({unit}), add(sin(X), mul(constant(-{}), X)))",
+        "lambda X: mul(constant({unit}), sub(exp(mul(constant({}), X)), constant({})))",
+        unit=dice.unit(ANY_UNIT),
+    )
+    x = dice.number(decades=1)
+    return (f, x) if f((x, 1))[1] else None
+
+
 EXERCISES = {
     "div": Exercise(
         solution=tuples.div,
@@ -55,6 +82,7 @@ EXERCISES = {
             r"for /: .*'tuple'|^RecursionError": "Nothing can divide pairs yet: that is the rule "
             "that you are writing. Build it from the plain numbers u, du, v and dv."
         },
+        draw=draw_two_pairs,
         mistakes=[
             Mistake(
                 lambda I, J: I[0] / J[0],
@@ -94,6 +122,7 @@ EXERCISES = {
         probes=[(2.0,), *numbers(1), *extremes(1.0)],
         pairs=True,
         planted=lambda x: parabola(x, three=(3, 1)),
+        draw=lambda dice: (dice.number(),),
         mistakes=[
             Mistake(
                 lambda x: parabola(x, two=(2, 1)),
@@ -118,6 +147,7 @@ EXERCISES = {
         solution=power,
         probes=POWERS,
         pairs=True,
+        draw=draw_power,
         mistakes=[
             Mistake(lambda I, n: power((I[0], 1), n), FORGOT_CHAIN),
             Mistake(
@@ -151,9 +181,10 @@ EXERCISES = {
         ],
         pairs=True,
         tips={
-            "^ZeroDivisionError": "The true slope is not 0 here. Does f get variable(x)? With "
-            "constant(x), every slope comes out as 0."
+            "^ZeroDivisionError": "Neither the true slope nor anything else that you need to "
+            "divide by is 0 here. The true slope is the one that f gives for variable(x)."
         },
+        draw=draw_curve_and_guess,
         mistakes=[
             Mistake(
                 newton(lambda value, slope: value / slope),
@@ -162,6 +193,10 @@ EXERCISES = {
             Mistake(
                 newton(lambda value, slope: -slope / value),
                 "The fraction is upside down: the distance is value/slope.",
+            ),
+            Mistake(
+                lambda f, x: -f((x, 1))[0] / f((x, 1))[1],
+                "That is the step. Add it to x, and return the better guess.",
             ),
         ],
     ),

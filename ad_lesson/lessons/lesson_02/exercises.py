@@ -3,16 +3,27 @@
 from math import cos, exp, log, sin, sqrt
 
 from ... import tuples
-from ...exercises.exercise import Exercise, Mistake
-from ...exercises.probes import FORGOT_CHAIN, ONE_PAIR, POSITIVE_PAIR, on_pair
+from ...exercises.dice import ANY_UNIT, Dice
+from ...exercises.exercise import Exercise, Mistake, Probe
+from ...exercises.probes import (
+    FORGOT_CHAIN,
+    ONE_PAIR,
+    POSITIVE_PAIR,
+    on_pair,
+)
 
 # A finite difference loses its digits far from 0, and beside the edge of the domain.
 FAR_OUT = ((-1e6, 0.5),)
-NEAR_ZERO = ((1e-7, 2.0),)
+NEAR_ZERO = [((1e-7, 2.0),), ((1e-15, 2.0),)]
 
 
 def bell(u: float) -> float:
     return exp(-u * u / 2)
+
+
+def draw_positive_pair(dice: Dice) -> Probe | None:
+    u, du = dice.pair(ANY_UNIT)
+    return ((abs(u), du),) if u else None
 
 
 EXERCISES = {
@@ -20,6 +31,7 @@ EXERCISES = {
         solution=tuples.cos,
         probes=[*ONE_PAIR, FAR_OUT],
         pairs=True,
+        draw=lambda dice: (dice.pair(),),
         mistakes=[
             Mistake(on_pair(lambda u, du: (cos(u), -sin(u))), FORGOT_CHAIN),
             Mistake(
@@ -39,9 +51,10 @@ EXERCISES = {
     ),
     "log": Exercise(
         solution=tuples.log,
-        probes=[*POSITIVE_PAIR, NEAR_ZERO],
+        probes=[*POSITIVE_PAIR, *NEAR_ZERO],
         pairs=True,
         planted=on_pair(lambda u, du: (log(u), 1 / u)),
+        draw=draw_positive_pair,
         mistakes=[
             Mistake(
                 on_pair(lambda u, du: (log(u), 1 / u / du)),
@@ -59,9 +72,10 @@ EXERCISES = {
     ),
     "sqrt": Exercise(
         solution=tuples.sqrt,
-        probes=[*POSITIVE_PAIR, NEAR_ZERO],
+        probes=[*POSITIVE_PAIR, *NEAR_ZERO],
         pairs=True,
         tips={r"pow\(\): .*'tuple'": "** takes plain numbers. Unpack the pair first: u, du = I."},
+        draw=draw_positive_pair,
         mistakes=[
             Mistake(on_pair(lambda u, du: (sqrt(u), 1 / (2 * sqrt(u)))), FORGOT_CHAIN),
             Mistake(
@@ -94,6 +108,7 @@ EXERCISES = {
             "div": "This lesson has not imported div, and you can do without it: multiply by "
             "constant(-0.5). It comes from ad_lesson.tuples.",
         },
+        draw=lambda dice: (dice.pair(decades=1),),
         mistakes=[
             Mistake(on_pair(lambda u, du: (bell(u), -u * bell(u))), FORGOT_CHAIN),
             Mistake(

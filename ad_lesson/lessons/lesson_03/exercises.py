@@ -2,8 +2,16 @@
 
 from math import cos, exp, sin
 
-from ...exercises.exercise import Exercise, Mistake
-from ...exercises.probes import FORGOT_CHAIN, ONE_PAIR, Named, numbers, on_pair
+from ...exercises.dice import Dice
+from ...exercises.exercise import Exercise, Mistake, Probe
+from ...exercises.probes import (
+    FORGOT_CHAIN,
+    ONE_PAIR,
+    USUAL_DIGITS,
+    Named,
+    numbers,
+    on_pair,
+)
 
 CUBE = Named("t³", lambda t: t**3)
 STEPS = [
@@ -21,12 +29,23 @@ def swing_slope(t: float) -> float:
     return 2 * exp(-t) * cos(2 * t) - swing(t)
 
 
+def draw_nudge(dice: Dice) -> Probe:
+    f = dice.function(
+        "lambda t: {unit} * (t**4 - {} * t)",
+        "lambda t: {unit} * np.sin({} * t + {})",
+        "lambda t: {unit} * np.exp(-{} * t)",
+        unit=dice.unit(),
+    )
+    return f, dice.number(decades=0), dice.choice([0.5, 0.1, 0.02, 0.001])
+
+
 EXERCISES = {
     "chirp": Exercise(
         solution=on_pair(lambda t, dt: (sin(3 * t**2), 6 * t * dt * cos(3 * t**2))),
         probes=ONE_PAIR,
         pairs=True,
         symbols={"t": "The time comes as the pair T, with a capital letter."},
+        draw=lambda dice: (dice.pair(),),
         mistakes=[
             Mistake(on_pair(lambda t, dt: (sin(3 * t**2), 6 * t * cos(3 * t**2))), FORGOT_CHAIN),
             Mistake(
@@ -45,6 +64,7 @@ EXERCISES = {
         pairs=True,
         symbols={"t": "The time comes as the pair T, with a capital letter."},
         planted=on_pair(lambda t, dt: (swing(t), -exp(-t) * dt * 2 * cos(2 * t) * dt)),
+        draw=lambda dice: (dice.pair(decades=1),),
         mistakes=[
             Mistake(on_pair(lambda t, dt: (swing(t), swing_slope(t))), FORGOT_CHAIN),
             Mistake(
@@ -65,7 +85,8 @@ EXERCISES = {
     "second_difference": Exercise(
         solution=lambda f, t, h: (f(t + h) - 2 * f(t) + f(t - h)) / h**2,
         probes=STEPS,
-        tolerance=1e-10,  # dividing by h² magnifies the rounding
+        draw=draw_nudge,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda f, t, h: (f(t + h) - 2 * f(t) + f(t - h)) / h,

@@ -5,8 +5,16 @@ from math import cos, hypot, sin
 
 import numpy as np
 
-from ...exercises.exercise import Exercise, Mistake
-from ...exercises.probes import FORGOT_CHAIN, Named, extremes, numbers, on_pair
+from ...exercises.dice import ANY_UNIT, Dice, tidy
+from ...exercises.exercise import Exercise, Mistake, Probe
+from ...exercises.probes import (
+    FORGOT_CHAIN,
+    USUAL_DIGITS,
+    Named,
+    extremes,
+    numbers,
+    on_pair,
+)
 
 BOWL = Named("lambda p: 2 * (p - 3)", lambda p: 2 * (p - 3))
 RIPPLE = Named("np.sin", np.sin)
@@ -32,12 +40,25 @@ def walk(slope: Callable[[float], float], p: float, rate: float, steps: int) -> 
     return p
 
 
+def draw_walk(dice: Dice) -> Probe:
+    """The rate suits the unit of the slope, so that no run is chaotic."""
+    unit = dice.unit(ANY_UNIT)
+    slope = dice.function(
+        "lambda p: {unit} * {} * (p - {})",
+        "lambda p: {unit} * np.sin({} * p)",
+        "lambda p: {unit} * (np.tanh(p) - {})",
+        unit=unit,
+    )
+    return slope, dice.number(decades=1), tidy(dice.between(0.05, 0.9) / unit), dice.length(0, 200)
+
+
 EXERCISES = {
     "partials": Exercise(
         solution=lambda x, y: (slope_x(x, y), slope_y(x, y)),
         probes=[(3.0, 2.0), *numbers(2), *extremes(1.5, 2.0), (300.0, 0.5)],
         pairs=True,
         symbols={"f": "Write f yourself, as a function of two pairs."},
+        draw=lambda dice: (dice.number(decades=1), dice.number(decades=1)),
         mistakes=[
             Mistake(
                 lambda x, y: (slope_x(x, y) + slope_y(x, y),) * 2,
@@ -63,6 +84,8 @@ EXERCISES = {
         solution=walk,
         probes=WALKS,
         planted=lambda slope, p, rate, steps: p - steps * rate * slope(p),
+        draw=draw_walk,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda slope, p, rate, steps: walk(slope, p, -rate, steps),
@@ -79,6 +102,7 @@ EXERCISES = {
         probes=[(pair,) for pair in [(0.75, 2.0), *numbers(2), *extremes(1.5, 2.0), (1e5, -3.0)]],
         pairs=True,
         symbols={"r": "The error comes as the pair R, with a capital letter."},
+        draw=lambda dice: (dice.pair(),),
         mistakes=[
             Mistake(on_pair(lambda r, dr: (hypot(1, r) - 1, r / hypot(1, r))), FORGOT_CHAIN),
             Mistake(

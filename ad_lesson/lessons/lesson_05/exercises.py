@@ -5,8 +5,9 @@ from math import cos, pi, sin
 
 import numpy as np
 
-from ...exercises.exercise import Exercise, Function, Mistake
-from ...exercises.probes import extremes, numbers
+from ...exercises.dice import ANY_UNIT, Dice, tidy
+from ...exercises.exercise import Exercise, Function, Mistake, Probe
+from ...exercises.probes import USUAL_DIGITS, extremes, numbers
 from ...sphere import to_angles, to_cartesian, to_weights
 
 SignTest = Callable[[list[float]], bool]
@@ -32,6 +33,7 @@ NEGATIVE = [
 BORDERLINE = [([0.5, x], 1.0) for x in (0.5000000015, 0.4999999985, 0.5000000008, 0.4999999992)]
 BORDERLINE += [([4.0, 4.0000000015], 8.0), ([0.1, 0.1000000008], 0.2)]
 
+USE_ABS = "Use abs round the difference, no more and no less: abs(sum(x) - k)."
 GROWS_WITH_K = (
     "This tolerance grows with k, but it should be 1e-9 whatever k is. (In math.isclose, set "
     "rel_tol=0 and abs_tol=1e-9.)"
@@ -47,8 +49,8 @@ SIGN_TESTS: list[tuple[SignTest, str]] = [
 SUM_TESTS: list[tuple[SumTest, str]] = [
     (lambda miss, k: abs(miss) < 1e-9, ""),
     (lambda miss, k: True, "Any sum gets through. Compare the sum with k too."),
-    (lambda miss, k: miss < 1e-9, "A sum that is too small gets through. Use abs."),
-    (lambda miss, k: -miss < 1e-9, "A sum that is too large gets through. Use abs."),
+    (lambda miss, k: miss < 1e-9, f"A sum that is too small gets through. {USE_ABS}"),
+    (lambda miss, k: -miss < 1e-9, f"A sum that is too large gets through. {USE_ABS}"),
     (
         lambda miss, k: miss == 0,
         "The sum must not have to be exact: in floats, 0.1 + 0.2 is not 0.3. Allow it to be off "
@@ -81,6 +83,14 @@ def equal_angles(n: int) -> list[float]:
     return list(to_angles(np.ones(n)))
 
 
+def draw_weights_and_total(dice: Dice) -> Probe:
+    x = np.abs(dice.array(dice.length(), decades=2)).tolist()
+    if dice.chance(0.3):
+        x[dice.randrange(len(x))] = -dice.positive(ANY_UNIT) / 1000
+    miss = dice.choice([0, 0, 5e-10, 2e-9, 1e-6, 0.1]) * dice.choice([-1, 1])
+    return [*map(tidy, x)], round(sum(x) + miss, 10)
+
+
 EXERCISES = {
     "split_in_two": Exercise(
         solution=to_weights,
@@ -88,6 +98,8 @@ EXERCISES = {
             (theta, abs(k)) for theta, k in [(0.5, 4.0), *numbers(2), *extremes(1.0, 3.0)] if k
         ],
         symbols={"r": "r is the radius. Its square is the total, k."},
+        draw=lambda dice: (dice.number(decades=1), dice.positive()),
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda theta, k: to_cartesian(theta, k**0.5),
@@ -106,11 +118,16 @@ EXERCISES = {
                 lambda theta, k: to_weights(theta, k)[::-1],
                 "In this course the sine comes first, and then the cosine.",
             ),
+            Mistake(
+                lambda theta, k: to_weights(theta, k**0.5),
+                "These sum to √k. That is the radius, and it is squared along with the rest.",
+            ),
         ],
     ),
     "is_feasible": Exercise(
         solution=lambda x, k: min(x) >= 0 and abs(sum(x) - k) < 1e-9,
         probes=FEASIBLE + WRONG_TOTAL + NEGATIVE + BORDERLINE,
+        draw=draw_weights_and_total,
         mistakes=[
             Mistake(feasible(signs, total), f"{on_signs} {on_total}".strip())
             for signs, on_signs in SIGN_TESTS
@@ -122,6 +139,8 @@ EXERCISES = {
         solution=lambda *angles: to_cartesian(angles),
         probes=[(0.3, 0.6, 0.9), *numbers(3), *extremes(0.3, 0.6, 0.9)],
         planted=with_last(lambda a, b, c: cos(a) * cos(b) * sin(c)),
+        draw=lambda dice: tuple(dice.number(decades=1) for _ in range(3)),
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 with_last(lambda a, b, c: cos(a) * cos(b) * cos(c) * sin(c)),
@@ -147,6 +166,9 @@ EXERCISES = {
     "equal_angles": Exercise(
         solution=equal_angles,
         probes=[(n,) for n in (3, 2, 4, 5, 8, 30)],
+        draw=lambda dice: (dice.length(1, 200),),
+        draws=20,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda n: [pi / 4] * (n - 1),

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...checks import Floats
-from ...exercises.exercise import Exercise, Function, Mistake
-from ...exercises.probes import arrays, vectors
+from ...exercises.dice import ANY_UNIT, Dice, tidy
+from ...exercises.exercise import Exercise, Function, Mistake, Probe
+from ...exercises.probes import USUAL_DIGITS, arrays, vectors
 from ...sphere import angle_gradient, to_weights
 
 ANGLES = [
@@ -49,11 +50,27 @@ def slopes(
     return slopes_by_angle
 
 
+def draw_angles(dice: Dice) -> Probe:
+    n = dice.length(2)
+    angles = 2 * dice.array(n - 1) + 0.05  # never 0
+    return angles.round(2), dice.array(n, decades=3)
+
+
+def draw_throws(dice: Dice) -> Probe | None:
+    n = dice.length()
+    rare = [tidy(dice.positive(0) / 100 * min(dice.unit(ANY_UNIT), 1)) for _ in range(n - 1)]
+    x = np.array([*rare, tidy(1 - sum(rare))])[dice.order(n)]
+    counts = dice.indices(n, dice.choice([3, 30, 3000]))
+    return (x, counts) if counts.any() else None
+
+
 EXERCISES = {
     "sums_after": Exercise(
         solution=lambda values: sums_from(values)[1:],
         probes=[(values,) for values in [np.array([1.0, 2.0, 3.0, 4.0]), *vectors(3, 2, 7)]],
         symbols={"n": "n is the number of entries: len(values)."},
+        draw=lambda dice: (dice.array(dice.length(), decades=3),),
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda values: sums_from(values)[:-1],
@@ -74,6 +91,9 @@ EXERCISES = {
         solution=angle_gradient,
         probes=ANGLES,
         planted=slopes(x_at=LAST, g_at=LAST),
+        draw=draw_angles,
+        draws=25,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 slopes(g_at=LAST),
@@ -105,6 +125,7 @@ EXERCISES = {
             **dict.fromkeys(["c", "c_j"], "The formula's c is the array counts."),
             **dict.fromkeys(["j", "x_j"], "Arithmetic on the whole arrays does every j at once."),
         },
+        draw=draw_throws,
         mistakes=[
             Mistake(
                 lambda x, counts: counts / (counts.sum() * x),

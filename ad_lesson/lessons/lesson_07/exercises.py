@@ -6,8 +6,9 @@ from typing import SupportsIndex
 import numpy as np
 
 from ...checks import Floats
-from ...exercises.exercise import Exercise, Function, Mistake
-from ...exercises.probes import vectors
+from ...exercises.dice import Dice
+from ...exercises.exercise import Exercise, Function, Mistake, Probe
+from ...exercises.probes import USUAL_DIGITS, vectors
 from ...simplex import optimality_gap, project
 
 WEIGHTS = [[0.5, 0.3, 0.2], [0.4, 1.3], [0.0, 0.6, 0.0, 0.15], [2.0, 0.0, 1.0, 0.5, 1.5]]
@@ -47,11 +48,23 @@ def shifted_evenly(z: Floats) -> Floats:
     return np.maximum(z - (z.sum() - 1) / len(z), 0)
 
 
+def draw_state(dice: Dice) -> Probe:
+    n = dice.length()
+    return dice.weights(n), dice.array(n, decades=3)
+
+
+def draw_corner_step(dice: Dice) -> Probe | None:
+    x, g = draw_state(dice)
+    return (x, g, dice.between(0, 1)) if np.sum(g == g.min()) <= 2 else None
+
+
 EXERCISES = {
     "gap": Exercise(
         solution=optimality_gap,
         probes=STATES,
         symbols=TOTAL,
+        draw=draw_state,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda x, g: x @ g - g.min(),
@@ -80,13 +93,14 @@ EXERCISES = {
     "nearest_weights": Exercise(
         solution=project,
         probes=[(z,) for z in POINTS],
-        tolerance=1e-8,  # a search for the shift, by bisection say, is as good
         symbols={"count": "count runs from 1 to len(z), so it needs a loop."},
         tips={
-            "^ZeroDivisionError": "Does count start at 0? At least one entry stays above 0, so "
-            "count runs over range(1, len(z) + 1)."
+            "^ZeroDivisionError": "Something that you divide by is 0. If that is count, do not "
+            "let count start at 0: it runs over range(1, len(z) + 1)."
         },
         planted=lambda z: rescaled(np.maximum(z, 0)),
+        draw=lambda dice: (dice.array(dice.length(), decades=3),),
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda z: rescaled(shifted_evenly(z)),
@@ -112,6 +126,11 @@ EXERCISES = {
                 "That never raises an entry. When the entries fall short of 1, the shift is "
                 "negative.",
             ),
+            Mistake(
+                lambda z: z - (z.max() - project(z).max()),
+                "The shift is right, but some entries end below 0. Cut them off at 0, with "
+                "np.maximum.",
+            ),
         ],
     ),
     "corner_step": Exercise(
@@ -122,6 +141,8 @@ EXERCISES = {
             *((*STATES[0], share) for share in (0.0, 1.0)),
         ],
         symbols=TOTAL,
+        draw=draw_corner_step,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 towards(np.argmax),
@@ -139,6 +160,11 @@ EXERCISES = {
                 lambda x, g, share: (1 - share) * x + share * x.sum() * (g == g.min()),
                 "When two slopes tie for the lowest, each gets the whole total. Pick one of them, "
                 "as np.argmin does.",
+            ),
+            Mistake(
+                lambda x, g, share: towards(np.argmin)(x, g, share) + share * x,
+                "That adds a share of the corner, and takes nothing away, so the total grows. The "
+                "way from x to the corner is corner − x.",
             ),
         ],
     ),

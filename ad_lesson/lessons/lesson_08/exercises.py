@@ -5,8 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from ...autodiff import derivative
-from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked
-from ...exercises.probes import FORGOT_CHAIN, Named, extremes, numbers
+from ...exercises.dice import ANY_UNIT, Dice
+from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked, Probe
+from ...exercises.growth import LOSES_DIGITS, VALUE_AND_SLOPE, draw_near_zero_or_far
+from ...exercises.probes import (
+    FORGOT_CHAIN,
+    USUAL_DIGITS,
+    Named,
+    extremes,
+    numbers,
+)
 
 # Both curve upwards everywhere, so that Newton's step heads for a minimum.
 QUARTIC = Named("lambda x: x**4 + x**2", lambda x: x**4 + x**2)
@@ -31,11 +39,22 @@ def newton(step: Callable[[float, float, float], float]) -> Function:
     return lambda f, x: x + step(f(x), derivative(f)(x), derivative(f, order=2)(x))
 
 
+def draw_bowl_and_guess(dice: Dice) -> Probe:
+    f = dice.function(
+        "lambda x: {unit} * (x**4 + {} * (x - {})**2)",
+        "lambda x: {unit} * (np.exp({} * x) + {} * x**2)",
+        "lambda x: {unit} * (np.sqrt({} + x**2) - {})",
+        unit=dice.unit(ANY_UNIT),
+    )
+    return f, dice.number(decades=0)
+
+
 EXERCISES = {
     "tanh_rule": Exercise(
         solution=lambda u, du: (np.tanh(u), du / np.cosh(u) ** 2),
-        probes=[(0.5, 2.0), *numbers(2), *extremes(1.5, 2.0), (0.1, 1e4)],
+        probes=[(0.5, 2.0), *numbers(2), *extremes(1.5, 2.0), (0.1, 1e4), (800.0, 1.0)],
         symbols={"y": "y is the task's name for the value. Define it first: y = np.tanh(u)"},
+        draw=lambda dice: dice.pair(decades=2),
         mistakes=[
             Mistake(lambda u, du: (np.tanh(u), 1 - np.tanh(u) ** 2), FORGOT_CHAIN),
             Mistake(
@@ -58,8 +77,10 @@ EXERCISES = {
             (x,) for x in (0.0, 1.0, -1.0, 2.5, -4.0, 0.3, -0.05, 0.005, -0.0005, 1e-14, -1e-14)
         ],
         observe=value_and_slope,
-        tolerance=1e-7,  # near 0, the slope of the fraction loses digits however it is written
         planted=growth(lambda x: 1.0),
+        draw=draw_near_zero_or_far,
+        digits=USUAL_DIGITS,
+        parts=VALUE_AND_SLOPE,
         mistakes=[
             Mistake(
                 growth(lambda x: 1 + x),
@@ -69,6 +90,10 @@ EXERCISES = {
             Mistake(
                 lambda x: 1 + x / 2,
                 "1 + x/2 is right only near 0. Keep the fraction for every other x.",
+            ),
+            Mistake(
+                lambda x: 1 + x / 2 if abs(x) < 1e-8 else (np.exp(x) - 1) / x,
+                LOSES_DIGITS,
             ),
         ],
     ),
@@ -80,6 +105,8 @@ EXERCISES = {
             *((LOPSIDED, x) for x in (0.0, 0.69)),
         ],
         symbols={"g": "Here g is the derivative of f. Define it first: g = derivative(f)"},
+        draw=draw_bowl_and_guess,
+        draws=25,
         mistakes=[
             Mistake(
                 newton(lambda value, slope, curvature: -value / slope),
@@ -88,6 +115,10 @@ EXERCISES = {
             Mistake(
                 newton(lambda value, slope, curvature: slope / curvature),
                 "That steps away from the minimum. Subtract.",
+            ),
+            Mistake(
+                lambda f, x: -derivative(f)(x) / derivative(f, order=2)(x),
+                "That is the step. Add it to x, and return where it lands.",
             ),
         ],
     ),

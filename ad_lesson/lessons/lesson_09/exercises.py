@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from ...checks import Floats
-from ...exercises.exercise import Exercise, Mistake
-from ...exercises.probes import extremes, numbers, vectors
+from ...exercises.dice import ANY_UNIT, Dice
+from ...exercises.exercise import Exercise, Mistake, Probe
+from ...exercises.probes import USUAL_DIGITS, extremes, numbers, vectors
 
 Tape = list[list[tuple[int, float]]]  # for each node, each parent's place and local slope
 
@@ -54,6 +55,30 @@ def shortest_walks(places: Floats, children: Floats) -> Floats:
     return site
 
 
+def draw_tape(dice: Dice) -> Probe:
+    def parents(place: int) -> list[tuple[int, float]]:
+        count = dice.randint(0, 3) if place else 0
+        return [(dice.randrange(place), dice.number(decades=0)) for _ in range(count)]
+
+    return ([parents(place) for place in range(dice.length(2))],)
+
+
+def draw_villages(dice: Dice) -> Probe | None:
+    """Only those that plain descent can solve, with the rate and the steps that the hint gives."""
+    count = dice.length(3, 9)
+    centre = np.array([dice.randint(-9, 9), dice.randint(-9, 9)])
+    places = centre + np.array([[dice.between(-4, 4) for _ in range(2)] for _ in range(count)])
+    children = np.array([float(dice.randint(10, 60)) for _ in range(count)])
+    ways = places - shortest_walks(places, children)
+    distances = np.linalg.norm(ways, axis=1)
+    if distances.min() < 1:
+        return None
+    pulls = children / children.sum() / distances
+    hessian = pulls.sum() * np.eye(2) - ways.T * (pulls / distances**2) @ ways
+    lowest, highest = np.linalg.eigvalsh(hessian)
+    return (places.round(2), children) if 0.1 < lowest and highest < 0.4 else None
+
+
 EXERCISES = {
     "quotient_slopes": Exercise(
         solution=lambda u, v: (1 / v, -u / v**2),
@@ -63,6 +88,7 @@ EXERCISES = {
         symbols=dict.fromkeys(
             ["du", "dv"], "A local slope needs only u and v. The backward sweep does the rest."
         ),
+        draw=lambda dice: (dice.number(ANY_UNIT), dice.nonzero(ANY_UNIT)),
         mistakes=[
             Mistake(
                 lambda u, v: (1 / v, u / v**2),
@@ -83,6 +109,7 @@ EXERCISES = {
         solution=sweep(lambda so_far, slope, local: so_far + slope * local),
         probes=[(tape,) for tape in TAPES],
         planted=sweep(lambda so_far, slope, local: slope * local),
+        draw=draw_tape,
         mistakes=[
             Mistake(
                 sweep(lambda so_far, slope, local: so_far + local),
@@ -100,6 +127,8 @@ EXERCISES = {
         solution=lambda g: np.cumsum(g[::-1])[::-1],
         probes=[(g,) for g in [np.array([1.0, 10.0, 100.0]), *vectors(4, 1, 7)]],
         symbols={"x": "You need only g: every local slope is 1, whatever x is."},
+        draw=lambda dice: (dice.array(dice.length(), decades=3),),
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(np.cumsum, "That sums forwards. Input i feeds output i and the later ones."),
             Mistake(
@@ -116,9 +145,12 @@ EXERCISES = {
     "school_site": Exercise(
         solution=shortest_walks,
         probes=VILLAGES,
-        tolerance=1e-3,
-        advice="Print your loss at each step. If it jumps about, lower the rate. If it is still "
-        "falling, take more steps. If it has settled, check the loss against the story.",
+        tolerance=3e-4,  # a metre or two, for places a few km from the origin
+        advice="That is not the best site. To find out why, print your loss at each step. If it "
+        "jumps about, lower the rate. If it is still falling, take more steps. If it has settled, "
+        "check the loss against the story.",
+        draw=draw_villages,
+        draws=3,
         mistakes=[
             Mistake(
                 lambda places, children: np.average(places, 0, children),
@@ -131,8 +163,8 @@ EXERCISES = {
             ),
             Mistake(
                 lambda places, children: places.mean(axis=0),
-                "That is the plain mean of the places. If you did go downhill from there, look at "
-                "your distances: there must be one for each village, summed with axis=1.",
+                "That is the plain mean of the places, which takes no account of the children. A "
+                "loss needs one distance for each village, times its number of children.",
             ),
             Mistake(
                 lambda places, children: np.average(

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ...checks import Floats
-from ...exercises.exercise import Exercise, Mistake
-from ...exercises.probes import arrays, numbers, vectors
+from ...exercises.dice import ANY_UNIT, Dice
+from ...exercises.exercise import Exercise, Mistake, Probe
+from ...exercises.probes import USUAL_DIGITS, arrays, numbers, vectors
 
 FITS = [
     (np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]), np.array([1.0, -2.0, 1.0])),
@@ -40,12 +41,22 @@ ZERO_HAS_NO_SIGN = (
     "neighbour."
 )
 
+
+def draw_fit(dice: Dice) -> Probe | None:
+    parameters = dice.length(1, 6)
+    samples = parameters + dice.length(1, 12)
+    J = np.column_stack([dice.array(samples, decades=2) for _ in range(parameters)])
+    is_determined = J.any(axis=0).all() and np.linalg.cond(J / np.abs(J).max(axis=0)) < 100
+    return (J, dice.array(samples, decades=3)) if is_determined else None
+
+
 EXERCISES = {
     "error_bars": Exercise(
         solution=error_bars(lambda n: n),
         probes=FITS,
-        tolerance=1e-10,  # inverting JᵀJ loses more digits than the pseudo-inverse does
         planted=error_bars(lambda n: 0),
+        draw=draw_fit,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda J, r: error_bars(lambda n: n)(J, r) ** 2,
@@ -60,6 +71,8 @@ EXERCISES = {
     "sign_changes": Exercise(
         solution=lambda r: np.mean(r[1:] * r[:-1] < 0),
         probes=[(r,) for r in RESIDUALS],
+        draw=lambda dice: (dice.array(dice.length(2), decades=ANY_UNIT),),
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda r: np.sum(r[1:] * r[:-1] < 0) / len(r),
@@ -91,6 +104,8 @@ EXERCISES = {
             "g": "g is 9.81 here.",
             "L": "L is the task's name for the length. Define it first.",
         },
+        draw=lambda dice: (dice.positive(decades=2), dice.between(0, 0.2)),
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda T, error: (length(T), length(error)),

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...checks import Floats
-from ...exercises.exercise import Exercise, Mistake
-from ...exercises.probes import arrays, vectors
+from ...exercises.dice import Dice
+from ...exercises.exercise import Exercise, Mistake, Probe
+from ...exercises.probes import SOLVERS_DIGITS, USUAL_DIGITS, arrays, vectors
 from ...weights import fit_weights
 
 SERIES = [
@@ -37,6 +38,15 @@ def rms(values: Floats) -> float:
     return np.sqrt(np.mean(values**2))
 
 
+def draw_series(dice: Dice) -> Probe | None:
+    """The earlier rows must settle the weights, or right answers could differ."""
+    columns = dice.length(1, 6)
+    split = columns + dice.length(1, 10)
+    table = dice.array(split + dice.length(1, 8), columns + 1, decades=2)
+    X, y = table[:, :-1], table[:, -1]
+    return (X, y, split) if np.linalg.cond(X[:split]) < 20 else None
+
+
 EXERCISES = {
     "effective_count": Exercise(
         solution=lambda x: x.sum() ** 2 / (x @ x),
@@ -45,6 +55,8 @@ EXERCISES = {
             "k": "k is the total of the weights, which you can work out: k = x.sum()",
             "p": "p is the task's name for the probabilities. Define it first: p = x / x.sum()",
         },
+        draw=lambda dice: (dice.weights(dice.length()),),
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda x: 1 / (x @ x),
@@ -66,6 +78,9 @@ EXERCISES = {
         probes=SERIES,
         tolerance=ANY_SOLVER,
         planted=lambda X, y, split: rms(misses(X, y, ALL, from_row(split))),
+        draw=draw_series,
+        draws=20,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda X, y, split: rms(misses(X, y, before(split), before(split))),
@@ -85,6 +100,9 @@ EXERCISES = {
         solution=lambda X, y, start: misses(X, y, before(start), from_row(start)).mean(),
         probes=SERIES,
         tolerance=ANY_SOLVER,
+        draw=draw_series,
+        draws=20,
+        digits=SOLVERS_DIGITS,
         mistakes=[
             Mistake(
                 lambda X, y, start: -misses(X, y, before(start), from_row(start)).mean(),

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Floats
-from ...exercises.exercise import Exercise, Mistake
-from ...exercises.probes import arrays, vectors
+from ...exercises.dice import Dice
+from ...exercises.exercise import Exercise, Mistake, Probe
+from ...exercises.probes import USUAL_DIGITS, arrays, vectors
 
 Whole = NDArray[np.integer]
 
@@ -45,10 +46,36 @@ TABLES = [
 ROWS = np.array([10.0, 20.0, 30.0, 40.0, 50.0]), np.array([1, 2, 3, 4, 5])
 OTHER_ROWS = np.array([0.3, -1.2, 0.8, 2.5, -0.4, 1.1]), np.array([7, 0, 7, 3, 9, 0])
 
+
+def draw_scores(dice: Dice) -> Probe:
+    """Each row has a level and a spread of its own."""
+    columns = dice.length(1, 12)
+    rows = [dice.array(columns, decades=3) + dice.number() for _ in range(dice.length(1, 6))]
+    return (np.round(rows, 3),)
+
+
+def draw_scores_and_label(dice: Dice) -> Probe:
+    s = dice.array(dice.length(), decades=3)
+    return s, dice.randrange(len(s))
+
+
+def draw_layer(dice: Dice) -> Probe:
+    rows = dice.length(1, 8)
+    return dice.array(rows, dice.length(1, 6)), dice.array(rows, dice.length(1, 6), decades=3)
+
+
+def draw_minibatch(dice: Dice) -> Probe:
+    rows = dice.length(2, 20)
+    inputs = dice.array(rows, dice.length(1, 4)) if dice.chance(0.5) else dice.array(rows)
+    return inputs, dice.indices(rows, 10), dice.order(rows), dice.randrange(rows), dice.length(1, 9)
+
+
 EXERCISES = {
     "row_probabilities": Exercise(
         solution=shares,
         probes=[(table,) for table in TABLES],
+        draw=draw_scores,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda table: shares(table, axis=None),
@@ -80,7 +107,9 @@ EXERCISES = {
             (np.array([0.0, 0.0, 0.0, 0.0]), 1),
             *((s, i % len(s)) for i, s in enumerate(vectors(3, 2, 5))),
             (np.array([2.0]), 0),
+            (np.array([1000.0, 1001.0]), 0),
         ],
+        draw=draw_scores_and_label,
         mistakes=[
             Mistake(
                 lambda s, label: shares(s),
@@ -98,6 +127,11 @@ EXERCISES = {
                 lambda s, label: (shares(s) - 1) * wanted(s, label),
                 "The label's slope is right. The other scores matter too, through the sum.",
             ),
+            Mistake(
+                lambda s, label: unsafe_shares(s[None])[0] - wanted(s, label),
+                "Right for ordinary scores, but the exponentials of these overflow, or round to 0. "
+                "Use softmax, or shift the scores as in exercise 12.1.",
+            ),
         ],
         symbols={"k": "Return an array, with an entry for every k."},
     ),
@@ -109,6 +143,8 @@ EXERCISES = {
             *arrays((1, 3), (1, 2)),
             *arrays((4, 2), (4, 1)),
         ],
+        draw=draw_layer,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda inputs, G: G.T @ inputs,
@@ -138,6 +174,8 @@ EXERCISES = {
             inputs[order][start : start + size],
             labels[start : start + size],
         ),
+        draw=draw_minibatch,
+        parts={"table of inputs": "", "array of labels": ""},
         mistakes=[
             Mistake(
                 lambda inputs, labels, order, *part: minibatch(

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...autodiff import derivative
 from ...checks import Floats
-from ...exercises.exercise import Exercise, Function, Mistake
-from ...exercises.probes import Named, extremes, numbers
+from ...exercises.dice import ANY_UNIT, Dice, tidy
+from ...exercises.exercise import Exercise, Function, Mistake, Probe
+from ...exercises.probes import USUAL_DIGITS, Named, extremes, numbers
 
 Acceleration = Callable[[float, float], float]
 State = tuple[float, float]
@@ -67,6 +68,40 @@ def newton(outcome: Function, target: float, speed: float, steps: int = 10) -> f
 TIMES = [[0, 0.1, 0.2, 0.5], [0, 0.1, 0.2, 0.3], [5, 5.2, 5.3, 5.35, 5.6], [-1, -0.9, -0.9, -0.6]]
 THROW = Named("the angle 0.4 s after a throw", angle_after_a_throw)
 
+
+def draw_step(dice: Dice) -> Probe:
+    acceleration = dice.function(
+        "lambda angle, speed: -{} * np.sin(angle) - {} * speed",
+        "lambda angle, speed: {} - angle**3 - {} * np.tanh(speed)",
+        "lambda angle, speed: {} * (1 - angle**2) * speed - angle",
+    )
+    return acceleration, dice.number(decades=1), dice.number(decades=1), dice.between(0.01, 0.5)
+
+
+def draw_slopes(dice: Dice) -> Probe:
+    state = dice.number(decades=1), dice.number(), dice.number()
+    return *state, dice.positive(decades=2), dice.between(0.01, 0.5)
+
+
+def draw_times(dice: Dice) -> Probe:
+    gaps = [dice.choice([0.05, 0.05, 0.1, dice.between(0.01, 0.2)]) for _ in range(dice.length())]
+    return np.cumsum([dice.number(decades=2), *gaps]).round(4), dice.number(decades=0)
+
+
+def draw_aim(dice: Dice) -> Probe | None:
+    """Only throws that ten corrections settle, so that stopping early and going on both agree."""
+    unit = dice.unit(ANY_UNIT)
+    outcome = dice.function(
+        "lambda speed: {unit} * (speed**3 + {} * speed)",
+        "lambda speed: {unit} * ({} - np.exp({} * speed))",
+        "lambda speed: {unit} * (np.tanh(speed) + {} * speed)",
+        unit=unit,
+    )
+    probe = outcome, tidy(dice.number(decades=1) * unit), dice.number(decades=0)
+    with np.errstate(all="ignore"):
+        return probe if abs(newton(*probe, steps=8) - newton(*probe, steps=9)) < 1e-9 else None
+
+
 EXERCISES = {
     "midpoint": Exercise(
         solution=midpoint,
@@ -75,6 +110,8 @@ EXERCISES = {
             *((ACCELERATIONS[1], x, v, round(abs(h) / 10, 2)) for x, v, h in numbers(3)),
             *((ACCELERATIONS[1], *probe) for probe in extremes(1.5, -2.0, 0.1)),
         ],
+        draw=draw_step,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda f, x, v, h: half_way(f, x, v, 2 * h),
@@ -107,6 +144,7 @@ EXERCISES = {
             *((*rest, abs(length), round(abs(h) / 10, 2)) for *rest, length, h in numbers(5)),
             *((*probe, 0.8, 0.05) for probe in extremes(1.5, -2.0, 0.5)),
         ],
+        draw=draw_slopes,
         mistakes=[
             Mistake(
                 slopes_after(direct=0),
@@ -131,6 +169,8 @@ EXERCISES = {
         solution=lambda t, angle: angles_after(np.diff(t), angle),
         probes=[(np.array(t), angle) for angle in (1.0, -2.5) for t in [*TIMES, [2.0, 2.5]]],
         planted=lambda t, angle: angles_after(np.full(len(t) - 1, t[1] - t[0]), angle),
+        draw=draw_times,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda t, angle: angles_after(np.full(len(t) - 1, np.diff(t).mean()), angle),
@@ -150,6 +190,9 @@ EXERCISES = {
             (Named("exp(−speed)", lambda speed: np.exp(-speed)), 0.25, 1.0),
             *((THROW, target, 1.0) for target in (1.5, -0.7, 0.0, 3.0)),
         ],
+        draw=draw_aim,
+        draws=15,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda outcome, target, speed: newton(outcome, target, speed, steps=1),

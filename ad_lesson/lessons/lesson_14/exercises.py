@@ -6,13 +6,19 @@ import numpy as np
 
 from ...autodiff import gradient, hessian
 from ...checks import Floats
-from ...exercises.exercise import Exercise, Function, Mistake
-from ...exercises.probes import Named, arrays
+from ...exercises.dice import ANY_UNIT, Dice
+from ...exercises.exercise import Exercise, Function, Mistake, Probe
+from ...exercises.probes import SOLVERS_DIGITS, USUAL_DIGITS, Named, arrays, formula
 
 BOWL = Named("lambda p: p[0]**2 + 3 * p[0] * p[1]", lambda p: p[0] ** 2 + 3 * p[0] * p[1])
 WAVY = Named("lambda p: np.sin(p[0] * p[-1]) + p @ p", lambda p: np.sin(p[0] * p[-1]) + p @ p)
 CONE = Named("lambda p: np.sqrt(1 + p @ p)", lambda p: np.sqrt(1 + p @ p))
 HILLS = Named("lambda p: np.sum(np.cos(p))", lambda p: np.sum(np.cos(p)))
+SADDLE = formula("lambda p: p[0]**2 - p[1]**2")
+OWN_NAMES = {
+    "g": "Find the gradient of this loss: g = gradient(loss)(p)",
+    "H": "Find the Hessian of this loss: H = hessian(loss)(p)",
+}
 NOT_SQUARES = (
     "That fits by squared errors. The most likely a and b are those with the least surprise, and "
     "only the surprise's Hessian gives error bars."
@@ -24,10 +30,16 @@ def forecast(loss: Function, p: Floats, move: Floats, start: int = 1, bend: floa
     return start * loss(p) + move @ (gradient(loss)(p) + bend * hessian(loss)(p) @ move)
 
 
-def line_search(loss: Function, p: Floats, turns: bool = True, halvings: int = 60) -> Floats:
-    g = gradient(loss)(p)
-    move = -np.linalg.solve(hessian(loss)(p), g)
-    if turns and g @ move > 0:
+def sets_off_uphill(g: Floats, H: Floats) -> bool:
+    return g @ np.linalg.solve(H, g) < 0
+
+
+def line_search(
+    loss: Function, p: Floats, turns: Function = sets_off_uphill, halvings: int = 60
+) -> Floats:
+    g, H = gradient(loss)(p), hessian(loss)(p)
+    move = -np.linalg.solve(H, g)
+    if turns(g, H):
         move = -move
     for _ in range(halvings):
         if loss(p + move) <= loss(p):
@@ -76,6 +88,43 @@ def half_way_by_squares(
     return half_way_at(best, np.linalg.inv(hessian(squares)(best)))
 
 
+def draw_loss_and_point(dice: Dice) -> tuple[Function, Floats]:
+    """Bowls, hills and saddles, which lean, in any number of dimensions."""
+    loss = dice.function(
+        "lambda p: {unit} * (np.sum(np.cos(p)) + {} * p[0] * p[-1])",
+        "lambda p: {unit} * (np.sqrt({} + p @ p) + np.sin(p[0]) / 4)",
+        "lambda p: {unit} * (np.sum(p**4) - {} * np.sum(p)**2)",
+        "lambda p: {unit} * np.log({} + np.sum((p - p[0]**2)**2))",
+        unit=dice.unit(ANY_UNIT),
+    )
+    return loss, dice.array(dice.length(1, 6))
+
+
+def draw_forecast(dice: Dice) -> Probe:
+    loss, p = draw_loss_and_point(dice)
+    return loss, p, dice.array(len(p))
+
+
+def draw_line_search(dice: Dice) -> Probe | None:
+    """Only where Newton's move exists, and rounding cannot decide which way it sets off."""
+    loss, p = draw_loss_and_point(dice)
+    g, H = gradient(loss)(p), hessian(loss)(p)
+    if not np.linalg.cond(H) < 1000:
+        return None
+    move = np.linalg.solve(H, g)
+    return (loss, p) if abs(g @ move) > 1e-3 * np.abs(g) @ np.abs(move) else None
+
+
+def draw_shots(dice: Dice) -> Probe | None:
+    """She scores less from further away, and has hits and misses from several distances."""
+    distances = np.cumsum([dice.between(0.8, 1.6) for _ in range(dice.length(5, 9))]).round(2)
+    tries = dice.randint(8, 40)
+    chances = np.linspace(dice.between(0.6, 0.9), dice.between(0.1, 0.4), len(distances))
+    counts = np.array([sum(dice.chance(chance) for _ in range(tries)) for chance in chances])
+    is_clear = counts[0] > 0.6 * tries > 2 * counts[-1] and np.all(counts % tries)
+    return (distances, counts, tries) if is_clear else None
+
+
 EXERCISES = {
     "bowl_forecast": Exercise(
         solution=forecast,
@@ -84,6 +133,10 @@ EXERCISES = {
             (BOWL, np.array([1.0, 2.0]), np.array([0.0, -4.0])),
             *((WAVY, *probe) for probe in [*arrays(2, 2), *arrays(3, 3)]),
         ],
+        draw=draw_forecast,
+        draws=20,
+        digits=USUAL_DIGITS,
+        symbols=OWN_NAMES,
         mistakes=[
             Mistake(
                 partial(forecast, bend=1),
@@ -101,14 +154,20 @@ EXERCISES = {
         probes=[
             *((CONE, np.array(p)) for p in ([0.5, 0.0], [1.0, 1.0], [3.0, -1.0], [0.1, 0.2, 1.2])),
             *((HILLS, np.array(p)) for p in ([0.6, 0.9], [0.1, -0.2], [1.4, 1.4], [2.0, -0.5])),
+            *((CONE, np.array(p)) for p in ([50.0, 2.0], [0.0, 0.0])),
+            (SADDLE, np.array([1.0, 2.0])),
             *((WAVY, p) for (p,) in arrays(3)),
         ],
+        draw=draw_line_search,
+        draws=30,
+        digits=USUAL_DIGITS,
+        symbols=OWN_NAMES | {"move": "Find the move for this loss: move = newton_move(loss, p)"},
         mistakes=[
             Mistake(
                 lambda loss, p: line_search(loss, p) - p, "That is the move. Return the new point."
             ),
             Mistake(
-                partial(line_search, turns=False, halvings=0),
+                partial(line_search, turns=lambda g, H: False, halvings=0),
                 "That is Newton's step with no safeguard, and here it raises the loss.",
             ),
             Mistake(
@@ -116,11 +175,26 @@ EXERCISES = {
                 "One halving is not enough here. Go on for as long as the loss would rise.",
             ),
             Mistake(
-                partial(line_search, turns=False),
+                partial(line_search, turns=lambda g, H: False),
                 "Here Newton's move sets off uphill, and halving cannot mend that. Turn it round.",
             ),
+            Mistake(
+                partial(line_search, halvings=0),
+                "That takes the whole move, and here it raises the loss. Halve it until it does "
+                "not.",
+            ),
+            *(
+                Mistake(
+                    partial(line_search, turns=test),
+                    "The curvature alone does not say which way the move sets off: on a saddle, "
+                    "it can be either. Turn it round just when g @ move is positive.",
+                )
+                for test in (
+                    lambda g, H: H[0, 0] < 0,
+                    lambda g, H: np.linalg.eigvalsh(H)[0] < 0,
+                )
+            ),
         ],
-        tolerance=1e-10,
     ),
     "even_chance": Exercise(
         solution=half_way,
@@ -129,6 +203,10 @@ EXERCISES = {
             (np.array([1.0, 2.0, 3.0, 4.0, 5.0]), np.array([20, 17, 16, 15, 9]), 20),
             (np.array([2.0, 5.0, 7.0]), np.array([3, 2, 0]), 6),
         ],
+        draw=draw_shots,
+        draws=4,
+        digits=SOLVERS_DIGITS,
+        parts={"distance": "", "standard error": ""},
         mistakes=[
             Mistake(
                 lambda *shots: (half_way(*shots)[0], half_way(*shots)[1] ** 2),
@@ -161,10 +239,9 @@ EXERCISES = {
                 "a + b·d = 0, and its error.",
             ),
         ],
-        tolerance=1e-4,  # room for any solver's rule for stopping
         tips={
-            "No minimum was found|Singular matrix": "Do both the hits and the misses add to your "
-            "surprise? Is it minus the logarithm?"
+            "No minimum was found|Singular matrix": "The surprise of these shots has one clear "
+            "minimum. To test yours: at a = b = 0, it is ln 2 for each shot, hit or miss."
         },
     ),
 }

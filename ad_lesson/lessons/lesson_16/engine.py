@@ -21,6 +21,14 @@ class Tensor:
         self.links = links
         self.ticket = next(TICKETS)
 
+    def __add__(self, other: "Tensor | float") -> "Tensor":
+        return add(self, other if isinstance(other, Tensor) else Tensor(other))
+
+    def __mul__(self, other: "Tensor | float") -> "Tensor":
+        return multiply(self, other if isinstance(other, Tensor) else Tensor(other))
+
+    __radd__, __rmul__ = __add__, __mul__
+
 
 def tape_of(output: Tensor) -> list[Tensor]:
     found = {output}

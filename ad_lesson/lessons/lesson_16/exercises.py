@@ -9,11 +9,12 @@ from ...autodiff import logsumexp, value_and_gradient
 from ...autodiff.dispatch import Value
 from ...checks import Floats
 from ...exercises.exercise import Exercise, Function, Mistake
-from ...exercises.probes import Named, arrays
+from ...exercises.probes import USUAL_DIGITS, Named, arrays
 from ...sphere import to_weights
-from . import engine
+from . import calculations, draws, engine
 from .engine import Tensor, backward, broadcasting, sweep, unbroadcast
-from .probing import adjoints_by, calculations, tape_is_in_order, value_and_adjoints
+from .probing import value_and_adjoints
+from .sweeps import adjoints_by, tape_is_in_order
 
 TABLE = np.array([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])
 SQUARE = np.array([[1.0, 2.0], [3.0, 5.0]])
@@ -30,8 +31,8 @@ OPERATIONS = *THE_SWEEP, "unbroadcast", "add", "multiply", "matmul", "elementwis
 TIPS = {
     r"read-only": "An adjoint is changed in place, with +=. A VJP may hand the very same array to "
     "two parents, and then both would change. Make a new array: old + share.",
-    r"non-broadcastable output": "A broadcast is not summed: a VJP returns a larger array than its "
-    "parent. Use unbroadcast.",
+    r"non-broadcastable output": "A larger array is added into a smaller one. A VJP must return "
+    "its parent's shape, and unbroadcast sums a broadcast away.",
     r"'Tensor' object has no attribute '(shape|T|ndim|sum|size)'|'Tensor' has no len": "That "
     "belongs to the array inside the tensor, which is its .value.",
     r"does not support ufuncs": "NumPy's functions take arrays. Inside an operation, use .value. "
@@ -43,11 +44,9 @@ TIPS = {
     "operation, work on the arrays: a.value + b.value.",
 }
 SHAPES_CLASH = r"broadcast together|mismatch in its core dimension"
-OF_THE_VALUE = "Take each shape from the array, np.shape(a.value). That of a tensor itself is ()."
-CUTS_THE_TAPE = (
-    "The first number shown is the loss. If that is right, a calculation on .value has probably "
-    "cut the tape: work on the tensors themselves. If not, "
-)
+CUTS_THE_TAPE = "With the loss right, look for a calculation on .value, which would cut the tape."
+TWO_PARENTS = dict.fromkeys(["value", "adjoint of a", "adjoint of b"], "")
+ONE_PARENT = dict.fromkeys(["value", "adjoint of x"], "")
 IGNORES_G = "That is the local slope alone. A VJP multiplies it by g, the adjoint that arrives."
 
 
@@ -67,9 +66,10 @@ def surprise(
     bend: Callable[[Value], Value] = np.tanh,
     combine: Callable[[Value], Value] = np.mean,
     axis: int | None = 1,
+    times: Function = np.matmul,
 ) -> Function:
     def loss(W1: Value, b1: Value, W2: Value, b2: Value, inputs: Floats, labels: Any) -> Value:
-        scores = bend(inputs @ W1 + b1) @ W2 + b2
+        scores = bend(times(inputs, W1) + b1) @ W2 + b2
         return combine(logsumexp(scores, axis=axis) - scores[np.arange(len(labels)), labels])
 
     return by_the_package(loss, 4)
@@ -89,6 +89,18 @@ def cut_loose(loss: Function) -> Mistake:
     )
 
 
+def loss_and_adjoints(*inputs: str) -> dict[str, str]:
+    return {"loss": ""} | {f"adjoint of {name}": CUTS_THE_TAPE for name in inputs}
+
+
+def in_order(back_to_a: Function, back_to_b: Function) -> Function:
+    """A version of matmul whose VJPs are these functions of g and of the other table."""
+    return lambda a, b: Tensor(
+        a.value @ b.value,
+        [(a, lambda g: back_to_a(g, b.value)), (b, lambda g: back_to_b(g, a.value))],
+    )
+
+
 def overwritten(x: Tensor, index: Any) -> Tensor:
     def vjp(g: Floats) -> Floats:
         adjoint = np.zeros(x.value.shape)
@@ -103,26 +115,32 @@ def stage(
 ) -> Exercise:
     """An operation whose arguments at the places `tracked` are tensors."""
     tips = fields.pop("tips", {}) | TIPS
-    return Exercise(
-        solution, observe=value_and_adjoints(*tracked), needs=needs, tips=tips, **fields
-    )
+    fields = {"parts": ONE_PARENT if len(tracked) == 1 else TWO_PARENTS, "draws": 25} | fields
+    observe = value_and_adjoints(*tracked)
+    return Exercise(solution, observe=observe, needs=needs, tips=tips, **fields)
 
 
 EXERCISES = {
     "tape_of": Exercise(
         solution=engine.tape_of,
-        probes=calculations(),
+        probes=[(calculation,) for calculation in calculations.CHOSEN],
+        draw=lambda dice: (calculations.draw_calculation(dice),),
+        draws=15,
         observe=tape_is_in_order,
         tips={r"'tuple' object has no attribute": "A link is a pair: for parent, vjp in links."},
     ),
     "backward": Exercise(
         solution=backward,
-        probes=calculations(", [x, y]"),
+        probes=[(calculations.with_inputs(calculation),) for calculation in calculations.CHOSEN],
+        draw=lambda dice: (calculations.with_inputs(calculations.draw_calculation(dice)),),
+        draws=10,
         observe=adjoints_by,
         needs=["tape_of"],
         tips={
-            "^KeyError": "That tensor has no adjoint yet. Start each at zeros, also an input that "
-            "the output does not use, which is not on the tape."
+            "^KeyError": "An adjoint is read before anything is stored for it. Either it was not "
+            "started at zeros, or the sweep has not yet been to the tensors that use it.",
+            "Cannot cast ufunc": "y holds whole numbers, and so does np.zeros_like of it, which "
+            "cannot take a fraction. np.zeros(shape) makes floats.",
         }
         | TIPS,
         mistakes=[
@@ -145,6 +163,7 @@ EXERCISES = {
             (SQUARE, (2,)),
             *((g, shape) for (g,) in arrays((2, 3, 2))[:1] for shape in [(2,), (3, 1), (2, 1, 2)]),
         ],
+        draw=draws.broadcast,
         mistakes=[
             Mistake(lambda g, shape: g, "The broadcast is not summed: that is g as it came."),
             Mistake(
@@ -168,7 +187,7 @@ EXERCISES = {
         1,
         needs=(*THE_SWEEP, "unbroadcast"),
         probes=BROADCASTS,
-        advice=f"Each adjoint is g, summed to its parent's shape. {OF_THE_VALUE}",
+        draw=draws.operands,
         mistakes=[
             Mistake(
                 lambda a, b: Tensor(a.value + b.value),
@@ -182,8 +201,11 @@ EXERCISES = {
         1,
         needs=(*THE_SWEEP, "unbroadcast"),
         probes=BROADCASTS,
-        advice=f"Each adjoint is g times the other factor, summed to its shape. {OF_THE_VALUE}",
-        tips={SHAPES_CLASH: "Multiply g by the local slope first, and unbroadcast afterwards."},
+        tips={
+            SHAPES_CLASH: "g has the shape of the result, and so has g times the other factor. "
+            "Only that product is brought to the parent's shape."
+        },
+        draw=draws.operands,
         mistakes=[
             Mistake(
                 lambda a, b: broadcasting(a.value * b.value, (a, a.value), (b, b.value)),
@@ -204,14 +226,23 @@ EXERCISES = {
             SHAPES_CLASH: "Write down the shapes of a, b and g. Only one order of the factors, "
             "with one .T, gives each parent's shape."
         },
-        advice="Square tables hide a wrong order. Let a be 2 × 3 and b be 3 × 4, and see which "
-        "products give each parent's shape.",
+        draw=draws.tables,
         mistakes=[
             Mistake(
-                lambda a, b: Tensor(
-                    a.value @ b.value, [(a, lambda g: g @ b.value), (b, lambda g: a.value @ g)]
-                ),
+                in_order(lambda g, b: g @ b, lambda g, a: a @ g),
                 "The transposes are missing. Going back, rows and columns change roles: use .T.",
+            ),
+            *(
+                Mistake(
+                    in_order(*vjps),
+                    "The factors of a product are in the wrong order. Square tables hide that from "
+                    "NumPy. Let a be 2 × 3 and b be 3 × 4, and see what gives each parent's shape.",
+                )
+                for vjps in [
+                    (lambda g, b: b.T @ g, lambda g, a: a.T @ g),
+                    (lambda g, b: g @ b.T, lambda g, a: g @ a.T),
+                    (lambda g, b: b.T @ g, lambda g, a: g @ a.T),
+                ]
             ),
         ],
     ),
@@ -223,6 +254,7 @@ EXERCISES = {
             (Named("np.sin", np.sin), Named("np.cos", np.cos), SQUARE),
             (Named("np.exp", np.exp), Named("np.exp", np.exp), np.array(0.5)),
         ],
+        draw=draws.function_and_array,
         mistakes=[
             Mistake(
                 lambda f, slope, x: Tensor(f(x.value), [(x, lambda g: slope(x.value))]), IGNORES_G
@@ -242,9 +274,11 @@ EXERCISES = {
             (arrays((2, 3, 2))[0][0], 1),
         ],
         tips={
-            SHAPES_CLASH: "g lacks the axis that was summed. np.expand_dims puts it back.",
+            SHAPES_CLASH: "g has the shape of the sum, which lacks the summed axis. To be "
+            "copied, it needs that axis back in the same place, as np.expand_dims puts it.",
             "'NoneType'": "With axis=None, there is no one axis to put back. Leave g as it is.",
         },
+        draw=draws.array_and_axis,
         mistakes=[
             Mistake(
                 lambda x, axis=None: Tensor(x.value.sum(axis), [(x, lambda g: g + 0 * x.value)]),
@@ -267,6 +301,7 @@ EXERCISES = {
             (TABLE, (np.array([0, 1]), np.array([2, 2]))),
             (TABLE, 0),
         ],
+        draw=draws.array_and_index,
         mistakes=[
             Mistake(
                 overwritten,
@@ -284,11 +319,14 @@ EXERCISES = {
         needs=OPERATIONS,
         probes=[
             (*tables, np.array(labels))
-            for labels in ([1, 0], [1, 1, 0])
-            for tables in arrays((1, 2), 2, (2, 2), 2, (len(labels), 1))[:2]
+            for pixels, classes, labels in [(1, 2, [1, 0]), (2, 2, [1, 1]), (2, 3, [2, 0, 0])]
+            for tables in arrays((pixels, 2), 2, (2, classes), classes, (len(labels), pixels))[:2]
         ],
         symbols={"logsumexp": "Your engine has none. Build it from log, total and exp."},
-        advice=CUTS_THE_TAPE + "compare your code with the two formulas.",
+        draw=draws.network,
+        draws=12,
+        digits=USUAL_DIGITS,
+        parts=loss_and_adjoints("W1", "b1", "W2", "b2"),
         mistakes=[
             cut_loose(surprise()),
             Mistake(surprise(combine=np.sum), "That is the total surprise. Take the mean."),
@@ -297,6 +335,11 @@ EXERCISES = {
                 Mistake(surprise(axis=axis), "Each row needs its own sum of exponentials: axis 1.")
                 for axis in (None, 0)
             ),
+            Mistake(
+                surprise(times=np.multiply),
+                "That multiplies the inputs by W1 entry by entry. A layer needs the matrix "
+                "product, @.",
+            ),
         ],
     ),
     "mix_loss": stage(
@@ -304,9 +347,12 @@ EXERCISES = {
         0,
         needs=OPERATIONS,
         probes=[*arrays(1, (2, 2), 2)[:1], *arrays(3, (3, 4), 3)[:2]],
-        advice=CUTS_THE_TAPE + "print the value of each weight. They must sum to 1.",
         symbols={"cos": "Your engine has no cos yet. Do without, as cos² is 1 − sin², or add it."},
-        tips={"core dimension": "Your @ takes two tables. Add the columns up one at a time."},
+        tips={"core dimension|two tables": "Without @, add the columns up one at a time."},
+        draw=draws.mix,
+        draws=8,
+        digits=USUAL_DIGITS,
+        parts=loss_and_adjoints("angles"),
         mistakes=[
             cut_loose(squared_error()),
             Mistake(

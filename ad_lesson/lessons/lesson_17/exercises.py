@@ -7,12 +7,20 @@ from typing import Any
 import numpy as np
 
 from ...checks import Floats
-from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked
-from ...exercises.probes import Named, arrays, extremes, numbers
+from ...exercises.dice import Dice
+from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked, Probe
+from ...exercises.growth import LOSES_DIGITS, VALUE_AND_SLOPE, draw_near_zero_or_far
+from ...exercises.probes import (
+    Named,
+    arrays,
+    extremes,
+    numbers,
+)
 from .optional import require_jax
 
 State = tuple[float, float]
 
+DIGITS_IN_32_BITS = 5  # it keeps seven, and a subtraction can cost some of those
 JAX_TIPS = {
     "TracerArrayConversionError": "NumPy cannot work on a tracer. Write jnp in place of np.",
     "TracerBoolConversionError": "Under jit, an if cannot see the value. Use jnp.where.",
@@ -58,21 +66,25 @@ def value_and_slope(function: Function, x: float) -> object:
         return float(value), float(jax.grad(function)(x))
 
 
-def growth(x: Any, stand_in: float = 1, series_slope: float = 0.5) -> Any:
-    """At 0, the unused branch works on `stand_in`. Other values of these two are the mistakes."""
+def growth(
+    x: Any, edge: float = 1e-8, stand_in: float = 1, series_slope: float = 0.5, exact: bool = True
+) -> Any:
+    """Near 0, the unused branch works on `stand_in`. Other values than these are the mistakes."""
     import jax.numpy as jnp
 
-    divisor = x + stand_in * (x == 0)
-    return jnp.where(x == 0, 1 + series_slope * x, jnp.expm1(divisor) / divisor)
+    is_small = abs(x) <= edge
+    divisor = x + stand_in * is_small
+    rise = jnp.expm1(divisor) if exact else jnp.exp(divisor) - 1
+    return jnp.where(is_small, 1 + series_slope * x, rise / divisor)
 
 
 def with_one_call(function: Function, loss: Function, *inputs: Floats) -> object:
     """vmap calls the loss once, and a loop calls it for each row."""
     calls = []
 
-    def counted(*arguments: object) -> object:
-        calls.append(arguments)
-        return loss(*arguments)
+    def counted(w: object, row: object, target: object) -> object:
+        calls.append(row)
+        return loss(w, row, target)
 
     result = in_64_bits(function, counted, *inputs)
     if len(calls) > 1:
@@ -96,6 +108,16 @@ SQUARED_MISS = Named("(w @ row − target)²", lambda w, row, target: (w @ row -
 PRODUCT = Named("target · (w @ row)", lambda w, row, target: target * (w @ row))
 SMALL_TABLE = np.array([1.0, 2]), np.array([[1.0, 0], [0, 1], [2, 3]]), np.array([0.0, 5, 7])
 
+
+def draw_rows(dice: Dice) -> Probe:
+    loss = dice.function(
+        "lambda w, row, target: (w @ row - {} * target)**4",
+        "lambda w, row, target: target / ({} + (w @ row)**2) + w @ w",
+    )
+    rows, columns = dice.choice([(1, 2), (2, 2), (3, 2), (4, 3)])  # JAX is slow on each new shape
+    return loss, dice.array(columns), dice.array(rows, columns), dice.array(rows)
+
+
 EXERCISES = {
     "momentum_step": Exercise(
         solution=momentum_step,
@@ -103,6 +125,9 @@ EXERCISES = {
             ((weight, velocity), slope)
             for weight, velocity, slope in [(5.0, 10.0, 1.0), *numbers(3), *extremes(1.5, 2.0, 0.5)]
         ],
+        draw=lambda dice: ((dice.number(), dice.number()), dice.number()),
+        digits=DIGITS_IN_32_BITS,
+        parts={"state": "", "output": ""},
         mistakes=[
             Mistake(
                 lambda state, slope: momentum_step(state, slope)[0],
@@ -130,8 +155,12 @@ EXERCISES = {
     ),
     "jax_growth": Exercise(
         solution=growth,
-        probes=[(1.0,), (0.0,), (-2.0,), (0.25,)],
+        probes=[(1.0,), (0.0,), (-2.0,), (0.25,), (-0.25,), (0.005,), (-0.0005,)],
         observe=value_and_slope,
+        draw=draw_near_zero_or_far,
+        draws=19,
+        digits=DIGITS_IN_32_BITS,
+        parts=VALUE_AND_SLOPE,
         mistakes=[
             Mistake(
                 lambda x: growth(x, stand_in=0),
@@ -143,6 +172,12 @@ EXERCISES = {
                 "The value is right, but at 0 your code is a constant, with the slope 0. Keep "
                 "the x / 2.",
             ),
+            Mistake(
+                lambda x: growth(x, edge=0),
+                "Right at 0, but just beside it the slope of the fraction loses its digits. Use "
+                "the tangent line on a small stretch round 0.",
+            ),
+            Mistake(lambda x: growth(x, exact=False), LOSES_DIGITS),
         ],
         tips=JAX_TIPS,
     ),
@@ -154,6 +189,9 @@ EXERCISES = {
             *((SQUARED_MISS, *probe) for probe in arrays(2, (3, 2), 3)),
         ],
         observe=with_one_call,
+        draw=draw_rows,
+        draws=6,
+        digits=DIGITS_IN_32_BITS,
         mistakes=[
             Mistake(row_losses, "Those are the losses of the rows. Map jax.grad(loss) instead."),
             Mistake(
@@ -167,9 +205,11 @@ EXERCISES = {
             ),
         ],
         tips={
-            "vmap got inconsistent sizes": "Every row shares the same w, so its in_axes is None.",
-            "vmap in_axes": "in_axes needs one entry for each of the loss's three arguments.",
-            "only defined for scalar-output": "Put grad inside vmap: it takes one row's loss.",
+            r"(?s)inconsistent sizes.*argument w\b": "vmap is running along w too. Every row "
+            "shares the same w, so its in_axes is None.",
+            r"len\(in_axes\)": "in_axes needs one entry for each of the loss's three arguments.",
+            "only defined for scalar-output": "grad needs a function that returns one number, "
+            "such as the loss of one row. So its place is inside vmap.",
         },
     ),
     "roughness": Exercise(
@@ -177,6 +217,9 @@ EXERCISES = {
         probes=[(np.array([1.0, 3.0, 5.0]),), *arrays(2), *arrays(3)],
         observe=in_64_bits,
         planted=lambda x: np.sum(np.diff(x) ** 2) / len(x),
+        draw=lambda dice: (dice.array(dice.choice([2, 3, 7, 20]), decades=3),),
+        draws=10,
+        digits=DIGITS_IN_32_BITS,
         mistakes=[
             Mistake(
                 lambda x: np.mean((x - np.roll(x, 1)) ** 2),

@@ -1,0 +1,117 @@
+"""Stop a loop that runs away, without slowing the code that does not.
+
+Tracing each line would slow an answer several times over, and Windows has no alarm signal.
+"""
+
+import ctypes
+import dis
+import inspect
+import itertools
+import os
+import site
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from types import CodeType, FrameType
+
+import numpy as np
+
+MOST_BYTES = 400e6  # a loop that appends for ever would fill Binder's 2 GB before its time is up
+SECONDS_BETWEEN_LOOKS = 0.2  # in which such a loop gains less than 200 MB
+LIBRARY_FOLDERS = (
+    os.path.dirname(os.path.dirname(__file__)) + os.sep,
+    os.path.dirname(os.path.dirname(np.__file__)) + os.sep,
+    os.path.dirname(os.__file__) + os.sep,
+    f"{site.getusersitepackages()}{os.sep}",  # where %pip puts JAX on a shared server
+    "<frozen",
+)
+
+
+class StillRunning(BaseException):
+    """Not an Exception, so that `except Exception` in an endless loop cannot swallow it."""
+
+
+class StillGrowing(StillRunning):
+    """It ran out of memory first."""
+
+
+def is_learners(frame: FrameType) -> bool:
+    file = frame.f_code.co_filename
+    module = frame.f_globals.get("__name__", "__main__")
+    if file == "<string>":  # made by exec, as the methods of a library's dataclasses are
+        return module == "__main__"
+    return not file.startswith(LIBRARY_FOLDERS)
+
+
+def call_within(seconds: float, work: Callable[[], object]) -> object:
+    """Only the learner's own loops are stopped, and never one slow line, such as an import."""
+    if sys.gettrace():  # a debugger is at work, and may pause for as long as it likes
+        return work()
+    deadline = time.monotonic() + seconds
+    if sys.platform == "emscripten":  # a browser has no threads
+        return _watched_at_each_round(deadline, work)
+    return _watched_by_a_thread(deadline, work)
+
+
+def _watched_by_a_thread(deadline: float, work: Callable[[], object]) -> object:
+    worker = threading.get_ident()
+    this_call = inspect.currentframe()
+    finished = threading.Event()
+
+    def is_in_a_loop() -> bool:
+        stack = (frame for frame, _ in traceback.walk_stack(sys._current_frames()[worker]))
+        inside = itertools.takewhile(lambda frame: frame is not this_call, stack)
+        return any(is_learners(frame) and _has_a_loop(frame.f_code) for frame in inside)
+
+    def stop(reason: type[StillRunning]) -> None:
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker), ctypes.py_object(reason))
+
+    def watch() -> None:
+        at_first = 0
+        while not finished.wait(SECONDS_BETWEEN_LOOKS):
+            at_first = at_first or _bytes_in_use()
+            if _bytes_in_use() > at_first + MOST_BYTES and is_in_a_loop():
+                stop(StillGrowing)
+            elif time.monotonic() > deadline and is_in_a_loop():
+                stop(StillRunning)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        return work()
+    finally:
+        finished.set()
+        watcher.join()  # so that a late stop lands here, and not in the code that follows
+
+
+def _has_a_loop(code: CodeType) -> bool:
+    return any("JUMP_BACKWARD" in step.opname for step in dis.get_instructions(code))
+
+
+def _bytes_in_use() -> int:
+    import psutil  # only a slow answer waits for this
+
+    return psutil.Process().memory_info().rss
+
+
+def _watched_at_each_round(deadline: float, work: Callable[[], object]) -> object:
+    monitoring = sys.monitoring  # type: ignore[attr-defined]  # new in Python 3.12
+    tool = monitoring.PROFILER_ID
+
+    def at_each_jump(*_: object) -> object:
+        if not is_learners(sys._getframe(1)):
+            return monitoring.DISABLE  # for that place in the code, from now on
+        if time.monotonic() > deadline:
+            raise StillRunning
+        return None
+
+    if not monitoring.get_tool(tool):
+        monitoring.use_tool_id(tool, "ad_lesson")
+        monitoring.set_events(tool, monitoring.events.JUMP)
+    monitoring.register_callback(tool, monitoring.events.JUMP, at_each_jump)
+    try:
+        return work()
+    finally:
+        monitoring.register_callback(tool, monitoring.events.JUMP, None)
