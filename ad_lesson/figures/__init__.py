@@ -54,7 +54,9 @@ if TYPE_CHECKING:
     )
     from ..lessons.lesson_13.own_pendulum import simulation_and_sine
     from ..lessons.lesson_14.figures import (
+        curvature_by_direction,
         damped_newton,
+        likelihood_of_rates,
         newton_race,
         repeated_fits,
         touching_parabola,
@@ -75,6 +77,7 @@ __all__ = [
     "constrained_descent",
     "cost_of_modes",
     "count_slider",
+    "curvature_by_direction",
     "damped_newton",
     "decision_boundary",
     "descent",
@@ -93,6 +96,7 @@ __all__ = [
     "index_tracking",
     "large_swing",
     "length_forecast",
+    "likelihood_of_rates",
     "live_plot",
     "log_slider",
     "many_pendulums",

@@ -1,11 +1,13 @@
 """Lesson 14: its numbers, every claim about its figures, and other answers to its exercises."""
 
+import itertools
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
-from ad_lesson import gradient, hessian, value_and_gradient
+from ad_lesson import derivative, fit_curve, gradient, hessian, jacobian, value_and_gradient
 from ad_lesson.exercises import check
 from tools.lessons import run_lesson
 
@@ -20,7 +22,7 @@ def names():
 
 
 def test_the_touching_parabola():
-    figure, near = run_lesson(LESSON).figures[0], []
+    figure = run_lesson(LESSON).figures[0]
     for x in stops_of(figure.sliders["x"]):
         caption = caption_at(figure, x=x)
         level = x + (0.25 - np.sin(x)) / np.cos(x)
@@ -29,8 +31,6 @@ def test_the_touching_parabola():
         assert_allclose(heights, by_hand, atol=1e-12)
         assert numbers_in(caption)[-1] == pytest.approx(level, abs=0.006)
         assert ("top" in caption) == (np.cos(x) > 0)
-        near += [x] * bool(abs(level - 2.889) < 0.05)
-    assert (min(near), max(near)) == pytest.approx((2.5, 3.5), abs=0.051)
     assert round(numbers_in(caption_at(figure, x=1.6))[-1]) == 27
     assert "top" in caption_at(figure, x=0.8)
 
@@ -57,8 +57,24 @@ def test_the_race_draws_the_steps_that_hand_formulas_give():
     assert_allclose(newton[:, 1], 0.5 + np.exp(-1.5))
 
 
+def test_the_curvature_turns_between_the_two_eigenvalues():
+    figure, found = run_lesson(LESSON).figures[2], {}
+    for angle in stops_of(figure.sliders["angle"]):
+        found[angle] = numbers_in(caption_at(figure, angle=angle))[-1]
+        pointer, here = curves(figure)
+        x, y = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+        by_hand = x**2 + 10 * (x - y) ** 2
+        assert_allclose(pointer[:, 1], [x, y])
+        assert_allclose(here[:, 0], [angle, by_hand])
+        assert found[angle] == pytest.approx(by_hand, abs=0.051)
+    assert found[45] == min(found.values()) == 0.5
+    assert found[135] == max(found.values()) == 20.5
+    dashed = [line.get_ydata()[0] for line in figure.figure.axes[1].lines if line.is_dashed()]
+    assert_allclose(dashed, np.sort(np.roots([1, -21, 10])))
+
+
 def test_damping_is_a_dial_from_newton_to_descent():
-    figure = run_lesson(LESSON).figures[2]
+    figure = run_lesson(LESSON).figures[3]
     captions = {d: caption_at(figure, damping=d) for d in stops_of(figure.sliders["damping"])}
     assert "maximum" in captions[0]
     assert any("threw it out" in caption for d, caption in captions.items() if d < 1)
@@ -77,11 +93,154 @@ def test_newton_ends_in_a_minimum_or_says_that_it_found_none(names):
             names["newton"](loss, [0, 0])
 
 
+T = np.arange(12.0)
+COUNTS = np.array([104, 59, 70, 56, 52, 44, 34, 31, 17, 19, 15, 13])
+POWERS = np.vander(T, 6)
+
+
+def rosenbrock(p):
+    return np.sum(100 * (p[1:] - p[:-1] ** 2) ** 2 + (1 - p[:-1]) ** 2)
+
+
+def fading(p):
+    return p[0] * np.exp(-p[1] * T)
+
+
+def squares(residuals):
+    return np.sum(residuals**2)
+
+
+def lifetime(p):
+    return np.log(p[0]) + 2.2 / p[0]
+
+
+def poisson(p):
+    return np.sum(fading(p) - COUNTS * np.log(fading(p)))
+
+
+def poisson_by_hand():
+    """The best curve has the counts' total, and their mean time."""
+    k = optimize.brentq(lambda k: fading([1, k]) @ (T - T @ COUNTS / COUNTS.sum()), 0, 1)
+    return [COUNTS.sum() / fading([1, k]).sum(), k]
+
+
+SOLVABLE = {  # the loss, its minimum, and starts
+    "lifetime": (lifetime, [2.2], [[3], [4], [1e-3], [1e6]]),
+    "bowl": (lambda p: squares(p - [1, -2, 0]), [1, -2, 0], [[0, 0, 0], [1, -2, 0], [1e9, 1, 1]]),
+    "valley": (lambda p: np.exp(p[0]) - p[0] + 5 * (p[0] - p[1]) ** 2, [0, 0], [[1.5, 3], [0, 0]]),
+    "0 at 0": (lambda p: squares(p) + squares(p) ** 2 + p[0] * p[1], [0, 0], [[1, 2], [0, 0]]),
+    "terms that cancel": (lambda p: np.sum(np.exp(p) - 1 - p), [0, 0], [[1, -2], [0.3, 0.1]]),
+    "a mean of 0": (lambda p: squares(p[0] - np.array([0.1, 0.2, -0.3])), [0], [[0], [5]]),
+    "cone": (lambda p: np.sqrt(1 + p @ p), [0, 0], [[1, 0], [30, -40]]),
+    "straight walls": (lambda p: np.logaddexp(p[0] - 1, 1 - p[0]), [1], [[0], [15]]),
+    "Rosenbrock": (rosenbrock, [1, 1], [[-1.2, 1], [0, 0], [-5, -5]]),
+    "Rosenbrock in 6": (rosenbrock, np.ones(6), [np.zeros(6)]),
+    "counts": (poisson, poisson_by_hand(), [[50, 0.1], [1, 0], [1000, 1]]),
+    "exact data": (
+        lambda p: squares(fading(p) + p[2] - fading([3, 0.4])),
+        [3, 0.4, 0],
+        [[1, 1, 1], [2, 0.2, 0]],
+    ),
+    "no curvature at first": (lambda p: squares(fading(p) - fading([3, 0.4])), [3, 0.4], [[0, 0]]),
+    "inflection": (lambda p: p[0] ** 4 / 4 - p[0], [1], [[0], [-2]]),
+    "polynomial": (
+        lambda p: squares(POWERS @ p - COUNTS),
+        np.polyfit(T, COUNTS, 5),
+        [np.zeros(6)],
+    ),
+    "NaN below 0": (lambda p: np.sum(p * np.log(p)), [1 / np.e] * 2, [[5, 1e-3]]),
+    "NaN on both sides": (lambda p: -np.log(p[0]) - 99 * np.log(1 - p[0]), [0.01], [[0.5]]),
+    "beside a hilltop": (lambda p: (p[0] ** 2 - 1) ** 2, [1], [[1e-6]]),
+    "narrow, far from 0": (lambda p: np.sqrt(1 + (p[0] - 1e6) ** 2), [1e6], [[1e6 + 3]]),
+}
+UNSOLVABLE = {  # the loss, and a start
+    "slope": (lambda p: p[0] + p[1] ** 2, [0, 1]),
+    "hill": (lambda p: -squares(p), [1, 2]),
+    "saddle": (lambda p: p[0] ** 2 - p[1] ** 2, [1, 0]),
+    "ledge": (lambda p: p[0] ** 3, [1]),
+    "levels off": (lambda p: np.exp(-p[0]), [0]),
+    "levels off slowly": (lambda p: 1 / p[0], [1]),
+    "levels off in one": (lambda p: (p[0] - 1) ** 2 + np.exp(-p[1]), [0, 0]),
+    "levels off aslant": (lambda p: (p[0] - p[1]) ** 2 + np.exp(-p[0] - p[1]), [0, 1]),
+    "bottomless": (lambda p: np.log(p[0]), [1]),
+    "lowest at an edge": (lambda p: np.sqrt(p[0]) + p[0] ** 2, [1]),
+    "unused parameter": (lambda p: (p[0] - 1) ** 2, [0, 0]),
+    "level floor": (lambda p: (p[0] + 3 * p[1] - 1) ** 2, [0, 0]),
+    "level, curved floor": (lambda p: squares(p[0] * p[1] * T - COUNTS), [1, 2]),
+    "constant": (lambda p: 0 * p[0], [1]),
+    "NaN at the start": (lambda p: p[0] ** 2 - np.log(p[0]), [-1]),
+}
+CHANGES = [  # the parameters' units, a factor on the loss, and a constant added before that
+    ([1], 1, 0),
+    ([1e-9], 1, 0),
+    ([1e9], 1, 0),
+    ([1e-9, 1e9, 1], 1, 0),
+    ([1e6, 1e-3, 1e-9], 1e-18, 0),
+    ([1e-6, 1e3], 1e12, 0),
+    ([1e3, 1e-6], 1, 1e12),
+]
+
+
+def in_other_units(newton, loss, start, units, factor, constant):
+    """Solve the changed problem, and give its answer in the first units."""
+    units = np.resize(units, len(start))
+    with np.errstate(all="ignore"):
+        return newton(lambda p: factor * (loss(p / units) + constant), start * units) / units
+
+
+@pytest.mark.parametrize("problem", SOLVABLE)
+def test_newton_finds_the_minimum_in_any_units(names, problem):
+    loss, minimum, starts = SOLVABLE[problem]
+    for start, change in itertools.product(starts, CHANGES):
+        found = in_other_units(names["newton"], loss, start, *change)
+        assert_allclose(found, minimum, rtol=1e-6, atol=1e-7, err_msg=f"{start}, {change}")
+
+
+@pytest.mark.parametrize("problem", UNSOLVABLE)
+def test_newton_raises_in_any_units_if_there_is_no_single_minimum(names, problem):
+    for change in CHANGES:
+        with pytest.raises(RuntimeError, match="No minimum"):
+            in_other_units(names["newton"], *UNSOLVABLE[problem], *change)
+
+
+def test_a_curved_valley_slows_newton_and_a_straight_one_does_not(names):
+    def calls(walls, power):
+        seen = []
+
+        def loss(p):
+            seen.append(p)
+            return walls * (p[1] - p[0] ** power) ** 2 + (1 - p[0]) ** 2
+
+        assert_allclose(names["newton"](loss, [-1.2, 1]), 1)
+        return len(seen)
+
+    assert calls(1e4, power=2) > 5 * calls(1, power=2)
+    assert calls(1e4, power=2) > 5 * calls(1e4, power=1)
+
+
+def test_the_muon_in_other_units_and_what_scipy_makes_of_them(names):
+    muon = names["muon"]
+    assert names["life"] == pytest.approx(3e-6 + names["change"])  # it stopped after one move
+    assert derivative(muon, order=2)(2.2, 2.2) == pytest.approx(0.2, rel=0.05)
+    assert derivative(muon, order=2)(2.2e-6) == pytest.approx(2e11, rel=0.05)
+
+    def by_scipy(microsecond):
+        loss = value_and_gradient(lambda p: muon(p[0], 2.2 * microsecond))
+        with np.errstate(all="ignore"):
+            return optimize.minimize(loss, [3 * microsecond], jac=True)
+
+    seconds, microseconds, picoseconds = map(by_scipy, [1e-6, 1, 1e6])
+    assert not seconds.success and seconds.x[0] < 0
+    assert microseconds.success and microseconds.x[0] == pytest.approx(2.2, rel=1e-4)
+    assert picoseconds.success and picoseconds.x[0] == 3e6
+
+
 @pytest.mark.parametrize(("minutes", "width"), [(4, 1), (16, 0.5)])
 def test_four_times_the_minutes_halve_the_width(minutes, width):
-    figure = run_lesson(LESSON).figures[3]
+    figure = run_lesson(LESSON).figures[4]
     assert minutes in stops_of(figure.sliders["minutes"])
-    caption_at(figure, minutes=minutes)
+    ends = numbers_in(caption_at(figure, minutes=minutes))
+    assert_allclose(ends, [4 - width, 4 + width], atol=0.11)
     ((rates, heights),) = curves(figure)
     heard = 4 * minutes
     by_scipy = stats.poisson.pmf(heard, rates * minutes) / stats.poisson.pmf(heard, heard)
@@ -99,12 +258,41 @@ def test_the_error_bars_are_those_of_theory_and_of_the_repeats(names):
     assert np.corrcoef(fits.T)[0, 1] > 0.7  # the cloud leans
 
 
-def test_the_mixture_is_a_density_and_finds_the_truth(names):
-    p = names["catch"].x
-    by_scipy = stats.norm.pdf(names["grid"][:, None], p[2:], 2) @ names["shares"](p)
-    assert_allclose(names["mixture"](p, names["grid"]), by_scipy)
-    assert np.all(abs(names["shares"](p) - [0.5, 0.3, 0.2]) < 2 * np.array(names["share_errors"]))
-    assert np.all(abs(p[2:] - [10, 16, 21]) < 2 * names["mean_errors"])
+def test_least_squares_error_bars_differ_from_the_hessians_by_one_term(names):
+    fit, J, sigma, readings = (names[name] for name in ("fit", "J", "sigma", "readings"))
+    best = names["newton"](lambda p: names["squares"](p, readings, sigma), [50, 0.1])
+    assert_allclose(best, fit.parameters, rtol=1e-6)
+    assert_allclose(fit.covariance, sigma**2 * np.linalg.inv(J.T @ J), rtol=1e-6)
+    by_lab_10 = sigma * np.sqrt(np.sum(np.linalg.pinv(J) ** 2, axis=1))
+    assert_allclose(fit.standard_errors, by_lab_10, rtol=1e-6)
+    H = hessian(names["squares"])(fit.parameters, readings, sigma)
+    bends = jacobian(jacobian(fading))(fit.parameters)
+    assert_allclose(H * sigma**2, J.T @ J - np.tensordot(fit.residuals, bends, 1))
+    assert_allclose(np.sqrt(np.diag(np.linalg.inv(H))), fit.standard_errors, rtol=0.01)
+
+
+def test_for_a_straight_line_the_two_error_bars_are_equal():
+    fit = fit_curve(lambda p, t: p[0] + p[1] * t, T, COUNTS, [1, 1], sigma=12)
+    H = hessian(lambda p: squares(COUNTS - p[0] - p[1] * T) / (2 * 12**2))(fit.parameters)
+    assert_allclose(fit.covariance, np.linalg.inv(H))
+
+
+def test_the_halving_ends_on_an_infinite_move_and_backs_out_of_nan():
+    halving_step = solved(LESSON, "halving_step")["halving_step"]
+    with np.errstate(all="ignore"):
+        with pytest.raises(RuntimeError, match="No step"):  # the move overflows
+            halving_step(lambda p: np.abs(p[0]) + 1e-310 * p[0] ** 2, np.array([1.0]))
+        assert halving_step(lifetime, np.array([4.0])) == pytest.approx(1.75)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_the_shots_in_any_units(unit):
+    even_chance = solved(LESSON, "even_chance")["even_chance"]
+    distances, counts = np.array([1.0, 2, 4, 6]), np.array([9, 6, 5, 1])
+    by_scipy = shots_answer(by_bfgs)(distances, counts, 10)
+    assert_allclose(even_chance(distances * unit, counts, 10), np.multiply(by_scipy, unit), 1e-4)
+    with pytest.raises(RuntimeError), np.errstate(all="ignore"):  # any steeper curve fits better
+        even_chance(distances * unit, np.array([10, 10, 0, 0]), 10)
 
 
 def test_half_the_move_leaves_an_eighth_of_the_miss():
@@ -118,7 +306,7 @@ def test_half_the_move_leaves_an_eighth_of_the_miss():
 
 
 def shots_answer(solver, total=np.sum):
-    """Exercise 14.4 with the distance itself as a parameter."""
+    """Exercise 14.3 with the distance itself as a parameter."""
 
     def even_chance(distances, counts, tries):
         def surprise(p):

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ...autodiff import derivative, gradient, hessian
 from ...autodiff.dispatch import Function
 from ...checks import Floats
-from ...figures.controls import replay_slider, slider
+from ...figures.controls import count_slider, replay_slider, slider
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import DATA, METHODS, SLOPE, TRUTH, VALUE, add_legend, moving_line, panels
 
@@ -22,6 +22,8 @@ DAMPED_STEPS = 20  # Newton's method needs far fewer
 VALLEY_VIEW = (-1.0, 3.5)  # for both parameters
 HILLS_VIEW = (-7.0, 7.0)  # likewise
 NEAR = 0.01  # a run has arrived at this distance from the bottom, or at this size of the gradient
+BOTTOM_VIEW = (-1.2, 1.2)  # holds a direction of length 1
+ONE_ERROR_HEIGHT = np.exp(-0.5)  # of a bell curve, one standard error from its peak
 RADIUS_95 = np.sqrt(-2 * np.log(0.05))  # in standard errors: holds 95% of a two-dimensional bell
 
 
@@ -146,6 +148,43 @@ def newton_race(
     )
 
 
+def curvature_by_direction(loss: Function) -> LiveFigure:
+    """The curvature at (0, 0) in each direction, between the Hessian's two eigenvalues."""
+    H = hessian(loss)(np.zeros(2))
+
+    def direction(angle: float) -> Floats:
+        return np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+
+    def curvature(angle: float) -> float:
+        return float(direction(angle) @ H @ direction(angle))
+
+    figure, (left, right) = panels(
+        square(BOTTOM_VIEW) | dict(title="darker is lower"),
+        dict(xlabel="direction (°)", ylabel="curvature, d @ H @ d", xticks=range(0, 181, 45)),
+        height=4,
+    )
+    grid = grid_over(BOTTOM_VIEW)
+    heights = loss(grid)
+    depths = np.sqrt(heights - heights.min())  # the root spaces a bowl's contours evenly
+    left.contourf(*grid, depths, levels=14, cmap="Greys_r", alpha=0.45)
+    left.plot(0, 0, "*", color=TRUTH, ms=14, label="lowest point")
+    pointer = moving_line(left, "o-", color=VALUE, lw=2, markevery=[1], label="direction d")
+    angles = range(181)
+    right.plot(angles, [curvature(angle) for angle in angles], color=SLOPE, label="curvature")
+    for eigenvalue in np.linalg.eigvalsh(H):
+        right.axhline(eigenvalue, color=TRUTH, ls="--", lw=1, label="lowest and highest")
+    here = moving_line(right, "o", color=VALUE)
+    add_legend(figure)
+
+    def update(angle: float) -> str:
+        x, y = direction(angle)
+        pointer.set_data([0, x], [0, y])
+        here.set_data([angle], [curvature(angle)])
+        return f"Along d = ({x:z.2f}, {y:z.2f}), the curvature is {curvature(angle):z.1f}."
+
+    return LiveFigure(figure, update, angle=slider("direction (°)", 0, 0, 180, 5))
+
+
 def ending(loss: Function, point: Floats) -> str:
     """What kind of place a run has ended in."""
     if not is_inside(point, HILLS_VIEW):
@@ -190,6 +229,27 @@ def damped_newton(loss: Function, damped_move: Function, start: ArrayLike) -> Li
         )
 
     return LiveFigure(figure, update, damping=slider("damping λ", 0, 0, 8, 0.1))
+
+
+def likelihood_of_rates(surprise: Function) -> LiveFigure:
+    """The likelihood that `surprise(rate, minutes)` gives to each rate, beside the best one's."""
+    rates = np.linspace(2, 6, 401)
+    figure, (axes,) = panels(
+        dict(xlabel="true rate (clicks a minute)", ylabel="likelihood ÷ the best one")
+        | dict(xlim=(2, 6), ylim=(0, 1.05))
+    )
+    curve = moving_line(axes, color=VALUE, label="likelihood")
+    axes.axhline(ONE_ERROR_HEIGHT, color=TRUTH, ls="--", lw=1, label="0.6 of the peak")
+    add_legend(figure)
+
+    def update(minutes: int) -> str:
+        surprises = surprise(rates, minutes)
+        shares = np.exp(surprises.min() - surprises)
+        curve.set_data(rates, shares)
+        likely = rates[shares >= ONE_ERROR_HEIGHT]
+        return f"The curve is above the dashed line from {likely[0]:.1f} to {likely[-1]:.1f}."
+
+    return LiveFigure(figure, update, minutes=count_slider("minutes", 4, 2, 64))
 
 
 def repeated_fits(fits: Floats, best: Floats, covariance: Floats) -> LiveFigure:
