@@ -6,10 +6,12 @@ import re
 from functools import reduce
 from importlib.util import find_spec
 
+import mpmath
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
+from scipy.optimize import curve_fit
 
 import ad_lesson
 from ad_lesson.exercises import check, running
@@ -41,8 +43,11 @@ def torch():
         pytest.skip("PyTorch is not installed")
     import torch
 
-    yield torch
-    torch.set_default_dtype(torch.float32)
+    return torch
+
+
+def in_bits(bits):
+    return (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64(bits == 64)
 
 
 def functions_of(lab):
@@ -71,23 +76,141 @@ def test_the_network_ends_with_lab_12s_weights(names):
         assert "97.5% held out (19 wrong)" in printed_by(lesson)
 
 
+def test_a_label_past_the_end_is_read_as_the_last(names):
+    inputs = names["network"], names["X_train"][:1]
+    assert names["loss"](*inputs, np.array([10])) == names["loss"](*inputs, np.array([9]))
+
+
 def test_the_fit_prints_every_digit_of_lab_13s():
-    rows = re.findall(r".* s:  L = .*", printed_by(LESSON))
+    rows = re.findall(r".* s:  L = .*  b = .*,", printed_by(LESSON))
     assert len(rows) == 5
     assert all(row in printed_by("13_lab_fit_a_simulation") for row in rows)
 
 
-def test_the_scan_and_the_loop_are_lab_13s_model(names):
+def test_the_scan_is_lab_13s_model(names):
     model, p, t = functions_of("13_lab_fit_a_simulation")["model"], names["p"], names["t"]
     assert_allclose(names["fast_model"](p, t), model(p, t), atol=1e-12)
     assert_allclose(names["fast_jacobian"](p, t), ad_lesson.jacobian(model)(p, t), atol=1e-10)
-    assert_allclose(names["model_with_loop"](p, t[:5]), model(p, t[:5]), atol=1e-12)
+
+
+def test_the_size_of_the_unrolled_model(names):
+    def one_step(length, friction, angle, speed):
+        return names["runge_kutta"](names["pendulum"](length, friction), angle, speed, 0.05)
+
+    steps, each = len(names["t"]) - 1, len(names["operations"](one_step, 1.0, 0.1, 1.0, 0.0))
+    assert steps == 320
+    assert each == pytest.approx(45, abs=3)
+    assert steps * each == pytest.approx(15_000, rel=0.05)
+
+
+def own_record(names, seed, count=200, noise=0.01, seconds=1.0):
+    """Uneven clock times, and a pendulum whose period is about twice `seconds`."""
+    rng = np.random.default_rng(seed)
+    t = seconds * (100 + np.sort(rng.uniform(0, 6, count)))
+    truth = np.array([seconds**2, 0.2 / seconds, 1.0, 0.3 / seconds])
+    return t, np.array(names["fast_model"](truth, t)) + rng.normal(0, noise, count), truth
+
+
+@pytest.mark.parametrize("count", [30, 200])
+@pytest.mark.parametrize("seconds", [1e-9, 1e-3, 1, 1e9])
+def test_the_fit_agrees_with_scipy_in_any_units(names, seconds, count):
+    t, y, truth = own_record(names, 0, count, seconds=seconds)
+    p, errors, sigma = names["gauss_newton"](list(1.05 * truth), t, list(y), np.inf)
+    shares, covariance = curve_fit(
+        lambda t, *shares: np.array(names["fast_model"](truth * shares, t)), t, y, np.ones(4)
+    )
+    assert_allclose(p, truth * shares, rtol=1e-5)
+    assert_allclose(errors, truth * np.sqrt(np.diag(covariance)), rtol=1e-3)
+    assert sigma == pytest.approx(0.01, rel=0.3)
+
+
+def test_the_fit_settles_on_a_record_with_no_noise_from_an_integer_start(names):
+    t, y, truth = own_record(names, 1, noise=0)
+    p, _, _ = names["gauss_newton"]([1, 0, 1, 0], t, y, 3)
+    assert_allclose(p, truth, rtol=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_from_any_guess_the_fit_raises_or_ends_where_scipy_cannot_improve_it(names):
+    t, y, outcomes = names["t"], names["y"], set()
+    for length in np.geomspace(0.1, 10, 25):
+        try:
+            p, errors, sigma = names["gauss_newton"](np.array([length, 0, y[0], 0]), t, y, 16)
+        except (RuntimeError, np.linalg.LinAlgError) as error:
+            outcomes.add(str(error).split(".")[0])
+            continue
+        best, _ = curve_fit(lambda t, *p: np.array(names["fast_model"](np.array(p), t)), t, y, p)
+        assert np.all(abs(best - p) < errors / 100)
+        assert abs(p[0] - 0.8) < 0.001 or np.degrees(sigma) > 10  # σ gives a false valley away
+        outcomes.add("settled")
+    assert {"settled", "The fit is lost"} <= outcomes
+
+
+def test_a_fit_that_is_still_moving_raises():
+    names = functions_of(LESSON)  # from 200, each step towards eᵖ = 1 is only 1 long
+    names["fast_model"] = lambda p, t: np.exp(p) + 0 * t
+    names["fast_jacobian"] = lambda p, t: np.exp(p) + 0 * t[:, None]
+    record = np.arange(3.0), np.array([0.9, 1, 1.1]), 2
+    assert names["gauss_newton"](np.array([30.0]), *record)[0] == pytest.approx(0, abs=1e-9)
+    with pytest.raises(RuntimeError, match="not settled"):
+        names["gauss_newton"](np.array([200.0]), *record)
+
+
+def test_a_window_with_no_samples_to_spare_raises(names):
+    with pytest.raises(RuntimeError):
+        names["gauss_newton"](names["p"], names["t"], names["y"], 0.16)
+
+
+def in_the_text(start):
+    (code,) = re.findall(rf"`({re.escape(start)}.*?)`", PROSE)
+    return code
+
+
+def test_the_cures_that_stand_in_the_text(names):
+    price = jax.jit(jax.grad(eval(f"lambda items: {in_the_text('jnp.where(items')}", names)))
+    assert (price(9.0), price(12.0)) == (5, 4)
+
+    first = jax.jit(eval(f"lambda v, n: {in_the_text('jnp.where(jnp.arange')}.sum()", names))
+    for n in range(6):
+        assert first(names["readings"], n) == names["sum_of_first"](names["readings"], n)
+
+    replaced = {"squares": jnp.zeros(2), "x": 3.0}
+    exec(in_the_text("squares = "), replaced)
+    assert replaced["squares"].tolist() == [9, 0]
+
+
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
+@pytest.mark.parametrize("shape", [(7,), (3, 4)])
+def test_where_gives_the_masks_mean_and_slopes(names, shape, scale):
+    v = scale * np.random.default_rng(0).normal(size=shape)
+    mean, slopes = jax.jit(jax.value_and_grad(names["mean_by_where"]))(v)
+    assert_allclose(mean, v[v > 0].mean())
+    assert_allclose(slopes, (v > 0) / np.sum(v > 0))
+
+
+@pytest.mark.parametrize("x", [1e-9, 1.0, 12.0, 1e9])
+def test_the_two_loops_agree(names, x):
+    value, slope = jax.jvp(names["jax_shrink"], (x,), (1.0,))
+    assert (value, slope) == (names["shrink"](x), names["shrink"](x) / x)
+
+
+def test_custom_root_gives_a_while_loop_a_reverse_mode(names):
+    def search(equation, start):
+        return jax.lax.while_loop(
+            lambda u: abs(equation(u)) > 1e-12, lambda u: u - equation(u) / (2 * u), start
+        )
+
+    def root(p):
+        return jax.lax.custom_root(lambda u: u**2 - p, 1.0, search, lambda g, y: y / g(1.0))
+
+    with pytest.raises(ValueError, match="Reverse-mode"):
+        jax.grad(lambda p: search(lambda u: u**2 - p, 1.0))(9.0)
+    assert jax.jit(jax.grad(root))(9.0) == pytest.approx(1 / 6)
 
 
 def test_what_the_text_says_of_our_package():
     assert ad_lesson.gradient(lambda x: x * x)(3) == 6
     assert ad_lesson.gradient(np.sin)(0.0) == 1
-    assert ad_lesson.gradient(np.sum)([1.0, 2.0]).tolist() == [1, 1]
     with pytest.raises(TypeError):
         ad_lesson.gradient(lambda x: np.zeros(2).__setitem__(0, x * x))(3.0)
 
@@ -130,6 +253,45 @@ def test_the_first_exercise_runs_in_a_real_scan():
     assert velocity == pytest.approx(10 * (1 - 0.9**50))
 
 
+def short_growth(x):
+    small = abs(x) < 1e-8
+    safe = jnp.where(small, 1, x)
+    return jnp.where(small, 1 + x / 2, jnp.expm1(safe) / safe)
+
+
+def growth_errors(function, points, bits):
+    """The largest relative errors of the value and the slope, in both modes, with jit and not."""
+    points = np.array(points, dtype=f"float{bits}")
+    with mpmath.workdps(100):
+        exact = [mpmath.mpf(float(x)) for x in points]
+        values = [float(mpmath.expm1(x) / x) if x else 1 for x in exact]
+        slopes = [float((x * mpmath.exp(x) - mpmath.expm1(x)) / x**2) if x else 0.5 for x in exact]
+    with in_bits(bits):
+        modes = jax.value_and_grad(function), lambda x: (function(x), jax.jacfwd(function)(x))
+        found = np.array([f(points) for m in modes for f in (jax.vmap(m), jax.jit(jax.vmap(m)))])
+    assert found.dtype == points.dtype
+    return np.abs(found / np.array([values, slopes]) - 1).max(axis=(0, 2))
+
+
+SIZES = [0, *np.geomspace(1e-30, 50, 400), *np.linspace(0.4, 0.7, 61)]
+BOTH_SIGNS = [*SIZES, *np.negative(SIZES)]
+
+
+@pytest.mark.parametrize(
+    ("bits", "far_out", "allowed"),
+    [(32, [-1e18, -1e4, 89, 93], 5e-6), (64, [-1e150, -1e4, 710, 716], 1e-14)],
+)
+def test_the_printed_growth_is_right_until_it_overflows(bits, far_out, allowed):
+    growth = solved(LESSON, "jax_growth")["jax_growth"]
+    assert all(growth_errors(growth, BOTH_SIGNS + far_out, bits) < allowed)
+
+
+def test_the_short_growth_answers_the_task_but_fails_in_32_bits():
+    assert check(short_growth, "jax_growth")
+    assert all(growth_errors(short_growth, BOTH_SIGNS, 64) < 1e-6)
+    assert growth_errors(short_growth, np.linspace(1e-7, 2e-7, 9), 32)[1] > 0.5
+
+
 def growth_with_if(x):
     return 1 + x / 2 if abs(x) < 1e-8 else jnp.expm1(x) / x
 
@@ -156,7 +318,7 @@ def test_a_slip_in_jax_is_named(name, answer, says):
 
 
 def test_an_answer_is_judged_in_64_bits_whatever_jax_is_set_to():
-    with (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64(False):
+    with in_bits(32):
         assert check(lambda x: jnp.mean(jnp.diff(x) ** 2), "roughness")
 
 
@@ -166,19 +328,39 @@ def test_a_slow_first_call_of_jax_is_not_taken_for_an_endless_loop(monkeypatch):
     assert check(lambda x: jnp.mean((x[jnp.arange(1, len(x))] - x[:-1]) ** 2), "roughness")
 
 
+@pytest.mark.filterwarnings("ignore:Converting a tensor with requires_grad")
 def test_the_pytorch_code_prints_what_the_lesson_says(torch, names, capsys):
     blocks = re.findall(TORCH_BLOCK, PROSE, re.DOTALL)
-    assert len(blocks) == PROSE.count("What it prints") == 5
+    assert len(blocks) == PROSE.count("What it prints") == 3
     for code, prints in blocks:
         run_cell(code, names)
         assert capsys.readouterr() == (prints, "")
     for tensor, name in zip(names["tensors"], names["untrained"], strict=True):
         assert_allclose(tensor.detach(), names["network"][name], atol=1e-9)
-    assert_allclose(names["fitted"].detach(), names["p"], atol=1e-4)
 
     (training,) = (code for code, _ in blocks if "zero_grad" in code)
     run_cell(training.replace("optimizer.zero_grad()", ""), names)
     assert names["wrong"].mean() > 0.5
+
+
+@pytest.mark.filterwarnings("ignore:Converting a tensor with requires_grad")
+def test_what_the_text_says_of_pytorch(torch):
+    x = torch.tensor(3.0, requires_grad=True)
+    with pytest.raises(RuntimeError, match="does not require grad"):
+        torch.tensor([x, x * x]).sum().backward()
+    torch.tensor([x, x * x], requires_grad=True).sum().backward()
+    assert x.grad is None
+
+    with pytest.raises(RuntimeError, match="in-place"):
+        x -= 1
+    with torch.no_grad():
+        x -= 1
+    assert x == 2
+
+    from_python, from_numpy = torch.tensor([[1.0]]), torch.tensor(np.ones((1, 1)))
+    with pytest.raises(RuntimeError, match="dtype"):
+        from_python @ from_numpy
+    assert (from_python @ from_numpy.float()).dtype == torch.float32
 
 
 def test_every_name_in_the_table_exists(torch):
