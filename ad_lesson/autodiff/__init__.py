@@ -14,6 +14,7 @@ mode.py          what the two modes share, and how nested calls stay apart
 rules/           functions of whole arrays: indexing, sums, products, linear algebra
 custom.py        a rule for a function of your own
 checking.py      a gradient against finite differences
+differences.py   the best step for those
 lookalike.py     the methods that a traced value shares with NumPy's arrays
 traced_array.py  `+=` on arrays that overlap
 dispatch.py      how a NumPy function finds its rule

@@ -1,21 +1,47 @@
-"""Test a gradient against finite differences: lessons 03 and 08."""
+"""Test a gradient against finite differences: lessons 03, 08 and 15.
+
+A solver that stops early computes a slightly different function from the one that was meant, and
+finite differences measure that one. Its values cannot tell this from a small slip in the gradient.
+So a small difference is called wrong only if f is plainly a formula, and otherwise "close".
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from ..checks import EPSILON, Floats
+from ..checks import Floats
+from .custom import Unrolling
 from .derivatives import Call, gradient
+from .differences import estimate
 from .dispatch import Function, Value
+from .reverse import backward
+from .scatter import dense
 from .structures import Structure, flatten, join
+from .traced import ONE
+from .traced_array import trace
 
+RIGHT, CLOSE, UNKNOWN, WRONG = "✓≈?✗"
 GROUPS = 24  # more entries than this are nudged in groups, so the cost does not grow with them
+TICK = 1e-5  # the most relative doubt under a tick: well below a slip of 0.01%
+CLEAR = 5e-3  # with a larger relative error, finite differences say nothing
+STOPPING = 3e-2  # how far a default tolerance may move a slope; solve_ivp's moves it the most
+FLAT = 1e-3  # a slope below this share of the nearby ones is about 0, and has no digits to count
+NEGLIGIBLE = 1e-6  # and so is one below this share of the gradient's largest entry
+SHARED = 1e-2  # the share of the largest entry's stopping error that may spill into the others
+LONGEST_FORMULA = 100  # in operations; a longer run may be a loop that has not settled
+OTHER_POINTS = 8  # enough for a loop that stops on a test to take another number of rounds
 WHY_NAN = (
     " NaN often comes from a division by 0 or a root of 0, even in an entry that np.where or an "
     "index leaves out: reverse mode multiplies its slope by 0, and 0·∞ is NaN. Replace the bad "
     "input before using it, as in np.sqrt(np.where(used, x, 1))."
+)
+WHY_CLOSE = (
+    " If f runs a solver, make its tolerance far tighter: a right gradient then gains digits, and "
+    "one with a slip does not."
 )
 
 
@@ -31,13 +57,22 @@ class GradientCheck:
         return self.message
 
 
+class Finding(NamedTuple):
+    mark: str
+    entries: Value
+    claim: float
+    slope: float
+    doubt: float  # how far the claim may be off, as a share of the slope
+
+
 def check_gradient(
     f: Function, x: Structure, *args: Structure, jac: Function | None = None
 ) -> GradientCheck:
     """Compare the gradient of f(x, *args) with central differences. See `.passed`, or print it.
 
     `jac(x, *args)` is the gradient to test; without it, that is `gradient(f)`. If f returns an
-    array, sum it first.
+    array, sum it first. The verdict is ✓ (right), ✗ (wrong), ≈ (close, as through a solver that
+    stops early) or ? (cannot tell). Only ✓ passes.
     """
     call = Call(f, 0, (x, *args), {})
     parts: list[Floats] = []
@@ -45,78 +80,135 @@ def check_gradient(
     flatten((jac or gradient(f))(call.rebuild(part.copy() for part in call.inputs), *args), parts)
     if [part.shape for part in parts] != [part.shape for part in call.inputs]:
         raise ValueError("jac must return one derivative for each entry of x, in the same shape.")
-    claimed = join(parts)
-    if not np.isfinite(call.of_vector(point.copy())):
+    value = call.of_vector(point.copy())
+    if not np.isfinite(value):
         return GradientCheck(False, "? f is not finite here. Try another point.")
-    # No two entries get the same nudge, so that equal or opposite errors cannot cancel.
-    random = np.random.default_rng(0)
-    nudges = random.uniform(0.5, 1, len(point)) * random.choice([-1, 1], len(point))
-    *_, grain = _estimate(call.of_vector, point, nudges, 0)  # if f has few digits, demand less
-    negligible = (1 if grain else 1e-6) * abs(claimed[np.isfinite(claimed)]).max(initial=0)
+    finding = Comparison(call.of_vector, point, join(parts), isinstance(value, np.float32)).worst()
+    if finding is None:
+        return GradientCheck(True, "✓ The gradient agrees with finite differences.")
+    names = _names(call.rebuild(iter(call.inputs)), "x")
+    return GradientCheck(False, _in_words(finding, next(islice(names, finding.entries[0], None))))
 
-    def faults(entries: Value) -> Iterator[str]:
-        """Test these entries in groups, and look inside any group that fails."""
+
+class Comparison:
+    """The `claimed` gradient of f at a point, beside finite differences."""
+
+    def __init__(self, f: Function, point: Floats, claimed: Floats, is_single: bool) -> None:
+        self.f = f
+        self.point = point
+        self.claimed = claimed
+        self.sizes = np.where(np.isfinite(point) & (point != 0), abs(point), 1)
+        # No two entries get the same nudge, so that equal or opposite errors cannot cancel.
+        random = np.random.default_rng(0)
+        self.nudges = random.uniform(0.5, 1, len(point)) * random.choice([-1, 1], len(point))
+        self.grain = estimate(f, point, self.nudges, 0).grain
+        self.largest = abs(claimed[np.isfinite(claimed)]).max(initial=0)
+        self.is_single = is_single  # single precision cannot meet TICK
+
+    def worst(self) -> Finding | None:
+        # Slopes of like size share a group, so that a large one cannot hide a small one's error.
+        count = len(self.point)
+        order = np.argsort(abs(self.claimed)) if count > GROUPS else np.arange(count)
+        close = []
+        for finding in self.faults(order):
+            if finding.mark != CLOSE:
+                return finding
+            close.append(finding)
+        return max(close, key=lambda finding: finding.doubt, default=None)
+
+    def faults(self, entries: Value) -> Iterator[Finding]:
+        """Test these entries in groups, and look inside any group that is not even close."""
         for group in np.array_split(entries, min(GROUPS, len(entries)) or 1):
-            direction = np.zeros(len(point))
-            direction[group] = nudges[group] if len(group) > 1 else 1
-            claim = claimed[group] @ direction[group]
-            slope, error, steepest, _ = _estimate(call.of_vector, point, direction, grain)
-            is_clear = error <= 5e-3 * max(steepest, negligible) or claim == steepest == 0
-            if is_clear and abs(claim - slope) <= 4 * error + 1e-7 * abs(slope):
-                continue
-            if len(group) > 1:
-                yield from faults(group)
-                continue
-            name = next(islice(_names(call.rebuild(iter(call.inputs)), "x"), group[0], None))
-            hint = WHY_NAN if np.isnan(claim) else ""
-            yield (
-                f"✗ The gradient with respect to {name} is {claim:z.6g}, "
-                f"but finite differences give {slope:z.6g}.{hint}"
-                if is_clear
-                else f"? Finite differences cannot find the slope with respect to {name}: "
-                f"f is too noisy there, or not smooth. Try another point.{hint}"
-            )
+            finding = self.judge(group)
+            if finding.mark in (UNKNOWN, WRONG) and len(group) > 1:
+                yield from self.faults(group)
+            elif finding.mark != RIGHT:
+                yield finding
 
-    # Slopes of like size share a group, so that a large one cannot hide a small one's error.
-    order = np.argsort(abs(claimed)) if len(point) > GROUPS else np.arange(len(point))
-    verdict = next(faults(order), "✓ The gradient agrees with finite differences.")
-    return GradientCheck(verdict.startswith("✓"), verdict)
+    def judge(self, group: Value) -> Finding:
+        direction = np.zeros(len(self.point))
+        direction[group] = self.nudges[group] if len(group) > 1 else 1
+        claim = float(self.claimed[group] @ direction[group])
+        found = estimate(self.f, self.point, direction, self.grain)
+        others = self.largest_beside(group)
+        size = max(abs(found.slope), FLAT * found.rise, NEGLIGIBLE * others)
+        miss = abs(claim - found.slope)
+        allowed = 4 * found.error + 1e-7 * abs(found.slope)
+        floor = (1 if self.grain else NEGLIGIBLE) * self.largest  # few digits: demand less
+        is_clear = found.error <= CLEAR * max(found.steepest, floor)
+
+        def is_unrolled_near(number: float, within: float) -> bool:
+            return bool(abs(self.unrolled[0][group] @ direction[group] - number) <= within)
+
+        if claim == found.steepest == 0 and miss <= allowed:
+            mark = RIGHT
+        elif not is_clear:
+            mark = UNKNOWN
+        elif miss <= allowed:
+            is_precise = miss + found.error <= TICK * size or self.is_single
+            mark = RIGHT if is_precise or is_unrolled_near(claim, TICK * size) else CLOSE
+        elif is_unrolled_near(found.slope, allowed) and self.is_formula:
+            mark = WRONG
+        elif miss <= allowed + STOPPING * max(size, found.rise, SHARED * others):
+            mark = CLOSE
+        else:  # a solver's noise can fake a slope at tiny steps, but not at two longer ones
+            agreeing = np.sum(abs(found.longer - claim) < STOPPING * abs(claim))
+            mark = UNKNOWN if agreeing >= 2 else WRONG
+        doubt = (miss + found.error) / size if size else np.inf
+        return Finding(mark, group, claim, found.slope, doubt)
+
+    def largest_beside(self, group: Value) -> float:
+        """The gradient's largest entry, but no credit for being large only by its units."""
+        effects = abs(self.claimed * self.sizes)[np.isfinite(self.claimed)]
+        return min(self.largest, effects.max(initial=0) / self.sizes[group].max(initial=1e-300))
+
+    @cached_property
+    def unrolled(self) -> tuple[Floats, float]:
+        return _unroll(self.f, self.point)
+
+    @cached_property
+    def is_formula(self) -> bool:
+        """Whether f is a short run of NumPy, of the same length at other points."""
+        length = self.unrolled[1]
+        moves = np.random.default_rng(0).uniform(-1, 1, (OTHER_POINTS, len(self.point)))
+        others = (_unroll(self.f, self.point + move * self.sizes)[1] for move in moves)
+        return length <= LONGEST_FORMULA and all(other == length for other in others)
 
 
-def _estimate(f: Function, point: Floats, direction: Floats, grain: float) -> tuple[float, ...]:
-    """The slope of f in this direction, its error, the steepest secant found, and f's grain.
+def _unroll(f: Function, point: Floats) -> tuple[Floats, float]:
+    """The gradient of the steps that f takes, and their number. NaN if AD cannot follow them."""
+    mode = Unrolling(1)
+    try:
+        with np.errstate(all="ignore"):
+            y = mode.run(f, trace(point.copy(), mode, None, 0))
+            slopes = dense(backward(mode.tape, y.place, ONE)[0]) if mode.owns(y) else 0 * point
+    except Exception:  # f was written for plain numbers, and may refuse others in any way
+        return np.full(len(point), np.nan), np.nan
+    return slopes, len(mode.tape)
 
-    Start with a tiny step. Take a longer one while that is more precise and tells the same story:
-    that finds the bottom of lesson 03's V.
-    """
-    sizes = abs(point[(direction != 0) & (point != 0) & np.isfinite(point)])
-    smallest = max(np.median(sizes) if sizes.size else 1, 1e-20)
-    steps = 10 ** np.arange(np.log10(min(smallest, 1)) - 9, np.log10(sizes.max(initial=1)))
-    steps = steps[steps > 100 * EPSILON * sizes.max(initial=0)]
 
-    def height(h: float) -> float:
-        try:
-            return float(f(point + h * direction))
-        except (ValueError, ArithmeticError):  # a long step may leave the function's domain
-            return np.nan
-
-    with np.errstate(all="ignore"):
-        here = height(0)
-        ahead, behind = (np.array([height(h) for h in side * steps]) for side in (1, -1))
-        slopes = (ahead - behind) / (2 * steps)
-        # A function with few digits stays put under tiny steps, then jumps both ways by its grain.
-        jumps = np.minimum(abs(ahead - here), abs(behind - here))[steps < 1e-2 * smallest]
-        if jumps.any() and not jumps[0]:
-            grain = max(grain, jumps[jumps > 0][0])
-        rounding = grain + EPSILON * (8 * abs(ahead) + abs(slopes) * sizes.max(initial=0))
-        errors = np.abs(np.diff(slopes)) + (rounding / steps)[:-1]
-        errors[1:] = np.maximum(errors[1:], np.abs(np.diff(slopes))[:-1] / 10)
-        secants = np.abs(ahead - here) / steps
-    best = 0
-    for i in range(1, len(errors)):
-        if errors[i] < errors[best] and abs(slopes[i] - slopes[best]) <= 10 * errors[best]:
-            best = i
-    return slopes[best], errors[best], np.nanmax(secants[best:], initial=0), grain
+def _in_words(finding: Finding, name: str) -> str:
+    mark, entries, claim, slope, doubt = finding
+    hint = WHY_NAN if np.isnan(claim) else ""
+    if mark == WRONG:
+        shown = next(n for n in range(6, 18) if f"{claim:z.{n}g}" != f"{slope:z.{n}g}")
+        return (
+            f"✗ The gradient with respect to {name} is {claim:z.{shown}g}, "
+            f"but finite differences give {slope:z.{shown}g}.{hint}"
+        )
+    if mark == UNKNOWN:
+        return (
+            f"? Finite differences cannot find the slope with respect to {name}: "
+            f"f is too noisy there, or not smooth. Try another point.{hint}"
+        )
+    where = name if len(entries) == 1 else f"a group of entries with {name}"
+    if doubt > 0.1:
+        return f"? The slope with respect to {where} is too small to confirm.{WHY_CLOSE}"
+    digits = int(-np.log10(doubt))
+    return (
+        f"≈ Finite differences confirm only {digits} digit{'s' * (digits > 1)} of the gradient "
+        f"with respect to {where}.{WHY_CLOSE}"
+    )
 
 
 def _names(structure: Structure, path: str) -> Iterator[str]:
