@@ -61,7 +61,13 @@ if TYPE_CHECKING:
         repeated_fits,
         touching_parabola,
     )
-    from ..lessons.lesson_15.figures import moving_weights, penalty_slope, unrolling
+    from ..lessons.lesson_15.figures import (
+        heated_plate,
+        moving_weights,
+        one_drain,
+        penalty_slope,
+        unrolling,
+    )
     from ..lessons.lesson_16.figures import broadcast_and_back
     from ..lessons.lesson_17.figures import many_pendulums
 else:  # the labs' figures bring pandas and SciPy, which the other lessons need not wait for
@@ -91,6 +97,7 @@ __all__ = [
     "fool_the_network",
     "free_against_constrained",
     "grey_mixer",
+    "heated_plate",
     "held_out_misses",
     "honest_error_bars",
     "index_tracking",
@@ -104,6 +111,7 @@ __all__ = [
     "misread_digits",
     "moving_weights",
     "newton_race",
+    "one_drain",
     "one_neuron",
     "oscillation",
     "penalty_slope",

@@ -1,11 +1,13 @@
 """Lesson 15: its numbers, every claim about its figures, and other answers to its exercises."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize
 
-from ad_lesson import fit_weights, gradient, jacobian, simplex
+from ad_lesson import check_gradient, fit_weights, gradient, jacobian, simplex
 from ad_lesson.exercises import check
 from tools.lessons import cells_of, run_cells, run_lesson
 
@@ -89,9 +91,155 @@ def test_the_hypergradient_through_the_best_weights(names, p):
     assert slope == pytest.approx(nudged, rel=1e-4)
 
 
-def test_the_constraint_lowers_the_held_out_error(names):
-    assert round(names["held_out_error"](names["mix"]), 3) == 0.121
-    assert round(optimize.minimize_scalar(names["error_at"], bounds=(-7, 3)).fun, 3) == 0.137
+@pytest.mark.parametrize("p", [-3, -1, 0.5])
+def test_the_check_accepts_that_hypergradient_and_not_a_slip(names, p):
+    loss, error = names["penalised"], names["held_out_error"]
+
+    def verdict(slope):
+        def f(p):
+            return error(names["best_weights"](loss, 12, p))
+
+        return repr(check_gradient(f, p, jac=lambda p: slope))[0]
+
+    slope = names["weights_gradient"](loss, error, names["best_weights"](loss, 12, p), p)
+    assert verdict(slope) in "✓≈" and verdict(1.0001 * slope) == "≈"
+
+
+def test_the_plate_takes_two_solves_and_its_slopes_are_those_of_the_sine_series(names):
+    cells = np.arange(1, 129)
+    sines = np.sin(np.pi * np.outer(cells, cells) / 129) * np.sqrt(2 / 129)
+    rates = 2 - 2 * np.cos(np.pi * cells / 129)
+    expected = sines @ (np.outer(sines[40], sines[90]) / (rates[:, None] + rates)) @ sines
+    assert_allclose(names["slopes"], expected.ravel(), atol=1e-12)
+    assert len(names["solves"]) == 2 and names["slopes"].size == 16_384
+    entries = np.prod(names["plate"].shape)
+    assert (round(entries / 1e6), round(8 * entries / 1e9)) == (268, 2)
+    assert names["plate"].nnz <= 5 * 16_384
+
+
+def test_a_perfect_start_does_not_help_unrolling(names):
+    def slopes_from(start):
+        return gradient(lambda b: names["levels_after"](10, b, start)[20])(names["inflow"])
+
+    assert_allclose(slopes_from(names["levels"]), slopes_from(names["clean"]))
+
+
+def test_the_recipe_gives_the_rivers_adjoint(names):
+    inputs = (names[name] for name in ("beach", "levels", "inflow"))
+    slopes = names["implicit_gradient"](lambda u, b: names["A"] @ u - b, *inputs)
+    assert_allclose(slopes, names["adjoint"])
+
+
+UNITS = [1e-9, 1, 1e9]
+
+
+def test_halving_finds_a_root_in_any_units_or_raises(names):
+    for p in *UNITS, 1e-30, 1e30, np.int64(10**18):
+        assert names["by_halving"](p) == pytest.approx(np.sqrt(p), rel=1e-12, abs=0)
+    with pytest.raises(AssertionError, match="rise through 0"):
+        names["by_halving"](-0.5)
+
+
+@pytest.mark.parametrize("units", list(product(UNITS, repeat=3)))
+def test_a_minimum_and_its_slope_in_any_units(names, units):
+    first, second, height = units
+
+    def loss(u, p):
+        a, b = u[0] / first, u[1] / second
+        return height * ((a - 1) ** 2 + np.exp(b) - p * b)
+
+    best = names["minimum_of"](loss, [0, 0], 3)
+    assert_allclose(best, [first, second * np.log(3)], rtol=1e-12)
+    slope = names["implicit_gradient"](gradient(loss), lambda u: u[1], best, 3)
+    assert_allclose(slope, second / 3, rtol=1e-12)
+    with pytest.raises(AssertionError, match="does not solve"):
+        names["implicit_gradient"](gradient(loss), lambda u: u[1], 1.01 * best, 3)
+
+
+@pytest.mark.parametrize("shape", [(), (1,), (20,), (2, 3)])
+def test_unknowns_of_any_shape_and_an_answer_that_is_0(names, shape):
+    def loss(u, p):
+        return np.sum(np.exp(u) - p * u)
+
+    p = np.linspace(1, 2, np.prod(shape, dtype=int)).reshape(shape)
+    best = names["minimum_of"](loss, np.ones(shape, int).tolist(), p)
+    assert_allclose(best, np.log(p), atol=1e-14)
+    assert_allclose(names["implicit_gradient"](gradient(loss), np.sum, best.tolist(), p), 1 / p)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda u, p: np.sum(np.cos(u - 2)),
+        lambda u, p: (u[0] - 1) ** 2 - 1e-18 * (u[1] - 1) ** 2,
+        lambda u, p: u[0] * u[1],
+        lambda u, p: np.sum(np.exp(u)),
+        lambda u, p: np.sum(np.sqrt(1 + u**2)),
+        lambda u, p: np.sum(np.sqrt(-u)),
+    ],
+)
+def test_a_maximum_a_saddle_or_a_runaway_is_no_minimum(names, loss):
+    with pytest.raises((np.linalg.LinAlgError, RuntimeError)):
+        names["minimum_of"](loss, [1.8, 2.1], 0)
+
+
+@pytest.mark.parametrize("unit", UNITS)
+@pytest.mark.parametrize("seed", range(4))
+def test_the_best_weights_of_another_table_move_as_least_squares_says(names, unit, seed):
+    rng = np.random.default_rng(seed)
+    count = rng.integers(2, 9)
+    X, score = unit * rng.normal(size=(30, count)), rng.normal(size=count)
+    y = X @ rng.dirichlet(np.ones(count)) + seed * unit * rng.normal(size=30)
+
+    def loss(x, y):
+        return np.sum((X @ x - y) ** 2)
+
+    best = names["best_weights"](loss, count, y)
+    slopes = names["weights_gradient"](loss, lambda x: score @ x, best.tolist(), y)
+    first, *others = np.flatnonzero(fit_weights(X, y).x)
+    expected = (score[others] - score[first]) @ np.linalg.pinv(X[:, others] - X[:, [first]])
+    assert_allclose(slopes * unit, expected * unit, atol=1e-9)
+
+
+@pytest.mark.parametrize("second", [0, 1e-7, -1e-7, 0.6])
+def test_weights_at_or_next_to_a_kink_are_refused(names, second):
+    with pytest.raises(AssertionError, match="kink"):
+        names["weights_and_rates"](np.array([0.8, second, 0.2]))
+
+
+@pytest.mark.parametrize("weights", [[1, 0, 0], [0.5, 0, 0.5], [0.4, 0.3, 0.3], [1.6, 0, 1]])
+def test_weights_that_are_not_the_best_are_refused(names, weights):
+    target = np.array([0.8, -0.6, 0.2])
+    with pytest.raises(AssertionError):
+        names["weights_gradient"](names["distance_squared"], lambda x: x[0], weights, target)
+
+
+def test_the_printed_loop_takes_lists_and_raises_if_it_has_not_settled():
+    settled_gradient = solved(LESSON, "settled_gradient")["settled_gradient"]
+    assert_allclose(settled_gradient(lambda u, p: u / 2 + p, np.sum, [0, 0], [1, 2]), [2, 2])
+    assert settled_gradient(lambda u, p: (u + p / u) / 2, lambda u: u, 1, 9) == pytest.approx(1 / 6)
+    with pytest.raises(AssertionError, match="does not solve"):
+        settled_gradient(lambda u, p: 0.999 * u + p, np.square, 0, 1)
+
+
+@pytest.mark.parametrize(("unit", "spot"), [(1, (0, 0)), *product(UNITS, [(0, 1), (1, 2)])])
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_the_printed_walker_in_any_units_and_on_an_axis(unit, spot, noise):
+    towers = np.array([[-5.0, 0], [5, 0], [0, 7], [0, -6]])
+    distances = np.linalg.norm(towers - spot, axis=1) + noise
+    printed = solved(LESSON, "locate")["locate"]
+    found, slopes = printed(unit * towers, unit * distances, unit * np.array([0.5, 0.5]))
+    expected, expected_slopes = locate(towers, distances, np.array([0.5, 0.5]))
+    assert_allclose(found / unit, expected, atol=1e-7)
+    assert_allclose(slopes, expected_slopes, atol=1e-4)
+
+
+@pytest.mark.parametrize(("t", "e"), [(1e-9, 0.9), (-3, 0), (1000, 0.5)])
+def test_the_printed_planet_at_any_time(t, e):
+    u = optimize.brentq(lambda u: u - e * np.sin(u) - t, t - 1, t + 1, xtol=1e-20)
+    by_t = 1 / (1 - e * np.cos(u))
+    assert_allclose(solved(LESSON, "kepler")["kepler"](t, e), (u, by_t, by_t * np.sin(u)), 1e-8)
 
 
 def test_a_tower_to_the_west_pushes_east_and_one_to_the_north_matters_less():

@@ -1,13 +1,14 @@
-"""Lesson 15: unrolling a loop, the slope of a held-out error, and weights that move."""
+"""Lesson 15: a river, a plate, an unrolled loop, a held-out error, and weights that move."""
 
 from functools import cache, partial
 
 import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
 
 from ...autodiff import gradient
 from ...autodiff.dispatch import Function, Value
 from ...checks import Floats
-from ...figures.controls import slider
+from ...figures.controls import count_slider, slider
 from ...figures.live import Alert, LiveFigure
 from ...figures.style import (
     DATA,
@@ -22,9 +23,56 @@ from ...figures.style import (
     panels,
     tangent_line,
 )
+from ...simplex import project
 
+BEACH = 20  # the pond that the lesson scores
 HOURS = range(20, 361, 20)
 ZERO = 1e-6  # a smaller weight is not in use, and a smaller margin is closed
+
+
+def one_drain(levels_from: Function, count: int) -> LiveFigure:
+    """The level in each of `count` ponds, which is `levels_from(drain)` if one drain is open."""
+    ponds = np.arange(count)
+    table = np.array([levels_from(drain) for drain in ponds])
+    top = table.max()
+    figure, (axes,) = panels(
+        dict(xlabel="pond (the river flows to the right)", ylabel="level of dirt")
+        | dict(xlim=(-1, count), ylim=(-0.1 * top, 1.1 * top))
+    )
+    axes.axvline(BEACH, color=TRUTH, ls="--", lw=1, label="beach")
+    curve = moving_line(axes, ".-", color=VALUE, label="settled level")
+    opening = moving_line(axes, "^", color=DATA, ms=9, label="open drain")
+    add_legend(figure)
+
+    def update(drain: float) -> str:
+        levels = table[round(drain)]
+        curve.set_data(ponds, levels)
+        opening.set_data([drain], [-0.05 * top])
+        return f"With only drain {drain:.0f} open, the level at the beach is {levels[BEACH]:.2f}."
+
+    return LiveFigure(figure, update, drain=count_slider("open drain", 5, 0, count - 1))
+
+
+def heated_plate(temperatures: Floats, slopes: Floats) -> LiveFigure:
+    """Two numbers for each cell of a square plate, listed row by row."""
+    side = round(np.sqrt(len(slopes)))
+    figure, row = panels(
+        dict(title="Forwards: the temperature", xlabel="column", ylabel="row"),
+        dict(title="Backwards: the slope of the score", xlabel="column", ylabel="row"),
+        height=3.8,
+    )
+    for axes, values, colour in zip(row, (temperatures, slopes), (VALUE, SLOPE)):
+        square = np.reshape(values, (side, side))
+        shades = LinearSegmentedColormap.from_list("shades", ["white", colour])
+        figure.colorbar(axes.imshow(square, shades, origin="lower"), ax=axes)
+        axes.contour(square, 12, colors=TRUTH, linewidths=0.4)
+        axes.spines[:].set_visible(True)
+    steepest = np.argmax(np.abs(slopes))
+    caption = (
+        f"{len(slopes):,} slopes. Heat matters most in row {steepest // side}, "
+        f"column {steepest % side}, where the slope is {slopes[steepest]:.2f}."
+    )
+    return LiveFigure(figure, lambda: caption)
 
 
 def gradient_and_tape_length(function: Function, x: Floats) -> tuple[Floats, int]:
@@ -106,9 +154,13 @@ def moving_weights(weights_and_rates: Function) -> LiveFigure:
     )
 
     @cache
-    def solved(second: float) -> tuple[Floats, Floats, Floats]:
-        """The weights, the rates at which they move, and the loss's slope for each."""
+    def solved(second: float) -> tuple[Floats, Floats | None, Floats]:
+        """The weights, their rates (a kink has none), and the loss's slope for each."""
         target = np.array([0.8, second, 0.2])
+        x = project(target)
+        g = 2 * (x - target)
+        if np.any((x < ZERO) & (g - g.min() < ZERO)):
+            return x, None, g
         x, table = weights_and_rates(target)
         return x, table[:, 1], 2 * (x - target)
 
@@ -127,13 +179,13 @@ def moving_weights(weights_and_rates: Function) -> LiveFigure:
         x, rates, g = solved(target)
         unused = x < ZERO
         margins = g - g.min()
-        is_kink = np.any(unused & (margins < ZERO))
         shared.set_data([-0.5, 2.5], [g.min(), g.min()])
         for j in range(3):
-            tangents[j].set_data(*tangent_line(left, target, x[j], np.nan if is_kink else rates[j]))
+            rate = np.nan if rates is None else rates[j]
+            tangents[j].set_data(*tangent_line(left, target, x[j], rate))
             dots[j].set_data([target], [x[j]])
             marks[j].set_data([j], [g[j]])
-        if is_kink:
+        if rates is None:
             return Alert(f"x = {listed(x, '.2f')}\nA kink: a weight is 0, and has no margin.")
         held = [
             f"{WEIGHT_NAMES[j]} stays at 0: its slope is {margins[j]:.2f} above the shared one."
