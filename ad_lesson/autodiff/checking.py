@@ -18,6 +18,7 @@ from .custom import Unrolling
 from .derivatives import Call, gradient
 from .differences import estimate
 from .dispatch import Function, Value
+from .errors import ONLY_PLAIN_NUMBERS
 from .reverse import backward
 from .scatter import dense
 from .structures import Structure, flatten, join
@@ -28,7 +29,8 @@ RIGHT, CLOSE, UNKNOWN, WRONG = "✓≈?✗"
 GROUPS = 24  # more entries than this are nudged in groups, so the cost does not grow with them
 TICK = 1e-5  # the most relative doubt under a tick: well below a slip of 0.01%
 CLEAR = 5e-3  # with a larger relative error, finite differences say nothing
-STOPPING = 3e-2  # how far a default tolerance may move a slope; solve_ivp's moves it the most
+STOPPING = 3e-2  # how far a loop that stops early may move a slope
+LIBRARY_STOPPING = 0.25  # and a library's solver: solve_ivp's default tolerance costs up to 15%
 FLAT = 1e-3  # a slope below this share of the nearby ones is about 0, and has no digits to count
 NEGLIGIBLE = 1e-6  # and so is one below this share of the gradient's largest entry
 SHARED = 1e-2  # the share of the largest entry's stopping error that may spill into the others
@@ -63,6 +65,14 @@ class Finding(NamedTuple):
     claim: float
     slope: float
     doubt: float  # how far the claim may be off, as a share of the slope
+
+
+class Unrolled(NamedTuple):
+    """The gradient of the steps that f takes, and their number. NaN if AD cannot follow them."""
+
+    slopes: Floats
+    length: float
+    stopping: float = STOPPING
 
 
 def check_gradient(
@@ -138,7 +148,7 @@ class Comparison:
         is_clear = found.error <= CLEAR * max(found.steepest, floor)
 
         def is_unrolled_near(number: float, within: float) -> bool:
-            return bool(abs(self.unrolled[0][group] @ direction[group] - number) <= within)
+            return bool(abs(self.unrolled.slopes[group] @ direction[group] - number) <= within)
 
         if claim == found.steepest == 0 and miss <= allowed:
             mark = RIGHT
@@ -149,7 +159,7 @@ class Comparison:
             mark = RIGHT if is_precise or is_unrolled_near(claim, TICK * size) else CLOSE
         elif is_unrolled_near(found.slope, allowed) and self.is_formula:
             mark = WRONG
-        elif miss <= allowed + STOPPING * max(size, found.rise, SHARED * others):
+        elif miss <= allowed + self.unrolled.stopping * max(size, found.rise, SHARED * others):
             mark = CLOSE
         else:  # a solver's noise can fake a slope at tiny steps, but not at two longer ones
             agreeing = np.sum(abs(found.longer - claim) < STOPPING * abs(claim))
@@ -163,28 +173,28 @@ class Comparison:
         return min(self.largest, effects.max(initial=0) / self.sizes[group].max(initial=1e-300))
 
     @cached_property
-    def unrolled(self) -> tuple[Floats, float]:
+    def unrolled(self) -> Unrolled:
         return _unroll(self.f, self.point)
 
     @cached_property
     def is_formula(self) -> bool:
         """Whether f is a short run of NumPy, of the same length at other points."""
-        length = self.unrolled[1]
+        length = self.unrolled.length
         moves = np.random.default_rng(0).uniform(-1, 1, (OTHER_POINTS, len(self.point)))
-        others = (_unroll(self.f, self.point + move * self.sizes)[1] for move in moves)
+        others = (_unroll(self.f, self.point + move * self.sizes).length for move in moves)
         return length <= LONGEST_FORMULA and all(other == length for other in others)
 
 
-def _unroll(f: Function, point: Floats) -> tuple[Floats, float]:
-    """The gradient of the steps that f takes, and their number. NaN if AD cannot follow them."""
+def _unroll(f: Function, point: Floats) -> Unrolled:
     mode = Unrolling(1)
     try:
         with np.errstate(all="ignore"):
             y = mode.run(f, trace(point.copy(), mode, None, 0))
             slopes = dense(backward(mode.tape, y.place, ONE)[0]) if mode.owns(y) else 0 * point
-    except Exception:  # f was written for plain numbers, and may refuse others in any way
-        return np.full(len(point), np.nan), np.nan
-    return slopes, len(mode.tape)
+    except Exception as error:  # f was written for plain numbers, and may refuse others in any way
+        stopping = LIBRARY_STOPPING if ONLY_PLAIN_NUMBERS in str(error) else STOPPING
+        return Unrolled(np.full(len(point), np.nan), np.nan, stopping)
+    return Unrolled(slopes, len(mode.tape))
 
 
 def _in_words(finding: Finding, name: str) -> str:
@@ -203,7 +213,7 @@ def _in_words(finding: Finding, name: str) -> str:
         )
     where = name if len(entries) == 1 else f"a group of entries with {name}"
     if doubt > 0.1:
-        return f"? The slope with respect to {where} is too small to confirm.{WHY_CLOSE}"
+        return f"? Finite differences confirm no digit of the slope for {where}.{WHY_CLOSE}"
     digits = int(-np.log10(doubt))
     return (
         f"≈ Finite differences confirm only {digits} digit{'s' * (digits > 1)} of the gradient "

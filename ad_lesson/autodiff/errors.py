@@ -26,6 +26,7 @@ SEPARATE_NUMBERS = (
     "array: write np.stack([x, y]) for np.array([x, y]), np.block([[a, b], [c, d]]) for a matrix, "
     "x for np.asarray(x), and A @ x for A.dot(x)."
 )
+ONLY_PLAIN_NUMBERS = "works only on plain numbers"
 REFUSAL = re.compile("would drop its slope|no derivative rule")
 # NumPy's ways to say that a function does not work on an array of Python objects.
 OBJECT_ARRAY = re.compile(
@@ -56,7 +57,7 @@ def explain(error: Exception, is_traced: Callable[[object], bool]) -> str | None
         # Some of our own functions take traced values, and their errors say what is wrong.
         if refusal or (holds_traced and library != "ad_lesson"):
             return (
-                f"{library}'s {name} works only on plain numbers, so it cannot be differentiated. "
+                f"{library}'s {name} {ONLY_PLAIN_NUMBERS}, so it cannot be differentiated. "
                 "Write its formula or its loop with NumPy (ad_lesson has logsumexp and softmax, "
                 "and a pandas table has .to_numpy()), or give it a rule: see help(with_derivative)."
             )
