@@ -162,7 +162,7 @@ def test_stages_build_on_each_other_and_survive_bad_answers(page, with_checker):
     box_of(page, "backward").locator("textarea").fill("import time\ntime.sleep(1000)")
     box_of(page, "backward").get_by_role("button", name="Check").click()
     expect(box_of(page, "backward")).to_contain_text("Checking")
-    page.clock.fast_forward(11_000)
+    page.clock.fast_forward(121_000)
     expect(box_of(page, "backward")).to_contain_text("so it was stopped")
     expect(box_of(page, "backward").locator("textarea")).to_have_value(re.compile("sleep"))
     assert "✓ Right" in verdict_on(page, "unbroadcast")

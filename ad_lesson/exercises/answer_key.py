@@ -14,6 +14,7 @@ from .feedback import show
 from .running import Numbers, Outcome, run
 
 SMALL = 0.01  # an entry below this share of the largest needs no more decimals than one that size
+LAST_DRAWS = 0.85  # from this share of the way on, the units are at their extremes
 MOST_TRIES = 1000  # at one random probe; an exercise's `draw` may turn most of them down
 LAST_DIGITS = 2e-15  # about ten roundings
 JUMP = 1e-6  # a larger change is no rounding: the probe sits on the edge between two cases
@@ -66,7 +67,9 @@ def random_probes(exercise: Exercise, seed: int = 0) -> Iterator[Probe]:
     if not exercise.draw:
         return
     dice = Dice(seed)
-    for dice.growth in np.linspace(0, 1, exercise.draws).tolist():
+    for place, growth in enumerate(np.linspace(0, 1, exercise.draws).tolist()):
+        dice.growth = growth
+        dice.end = (-1) ** place if growth > LAST_DRAWS else 0
         tries = map(exercise.draw, itertools.repeat(dice, MOST_TRIES))
         if (probe := next(filter(None, tries), None)) is None:
             raise ValueError(f"draw gave no probe in {MOST_TRIES} tries. It must return a tuple.")

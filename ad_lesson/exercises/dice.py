@@ -20,6 +20,7 @@ class Dice(random.Random):
     """
 
     growth = 0.0
+    end = 0  # −1 or 1 in the last draws, which take the smallest units and the largest
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
@@ -32,9 +33,9 @@ class Dice(random.Random):
         return longest if self.growth == 1 else self.randint(least, longest)
 
     def unit(self, decades: int = DECADES) -> float:
-        """A power of ten, and often the smallest or the largest so far."""
+        """A power of ten."""
         reach = round(self.growth * decades)
-        return 10.0 ** self.choice([-reach, reach, *self.choices(range(-reach, reach + 1), k=4)])
+        return 10.0 ** (self.end * reach or self.randint(-reach, reach))
 
     def positive(self, decades: int = DECADES) -> float:
         return tidy(self.between(0.3, 3) * self.unit(decades))

@@ -3,7 +3,7 @@
 
 const CHECKER = new URL("checker.js", document.currentScript.src);
 const SECONDS_TO_LOAD = 300;
-const SECONDS_TO_CHECK = 10;
+const SECONDS_TO_CHECK = 120; // for all the inputs; Python itself stops a loop on one far sooner
 const FROM_DISK =
   "A browser will not start Python for a page that was opened from a disk. In the site's folder, " +
   "run python3 -m http.server, and open the address that it prints. Or download the notebook.";

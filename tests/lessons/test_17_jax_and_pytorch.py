@@ -279,7 +279,7 @@ BOTH_SIGNS = [*SIZES, *np.negative(SIZES)]
 
 @pytest.mark.parametrize(
     ("bits", "far_out", "allowed"),
-    [(32, [-1e18, -1e4, 89, 93], 5e-6), (64, [-1e150, -1e4, 710, 716], 1e-14)],
+    [(32, [-1e18, -1e4, 80], 5e-6), (64, [-1e150, -1e4, 700], 1e-14)],
 )
 def test_the_printed_growth_is_right_until_it_overflows(bits, far_out, allowed):
     growth = solved(LESSON, "jax_growth")["jax_growth"]

@@ -64,6 +64,8 @@ def verdict(path: Floats, losses: Floats, slopes: Floats, noise: float, flat: fl
     change = f"{'cut' if fall >= 0 else 'raised'} the loss by {abs(fall):.2%}"
     if overshoots(path[-1] - path[-2], slopes):
         return f"Zigzagging: this step jumped across the valley, and {change}."
+    if fall < 0:
+        return f"Wandering: this step {change}."
     return f"{'Crawling' if fall < VISIBLE else 'Falling'}: this step {change}."
 
 

@@ -43,7 +43,8 @@ def backward_pass(tape: Sequence[Node]) -> LiveFigure:
         )
         tag = dict(boxstyle="round,pad=0.3", fc=SLOPE, ec="none")
         tags[node] = axes.text(place, -0.41, "", bbox=tag, animated=True, **centred)
-    arcs = _arcs([(tape.index(parent), tape.index(node)) for node, parent, _ in edges])
+    places = {node: place for place, node in enumerate(tape)}
+    arcs = _arcs([(places[parent], places[node]) for node, parent, _ in edges])
     for (across, up), (_, _, local) in zip(arcs, edges):
         axes.plot(across, up, color=DATA, marker="v", markevery=[-1])
         axes.text(across.mean(), up.max(), f"× {local:.3g}", backgroundcolor="white", **centred)

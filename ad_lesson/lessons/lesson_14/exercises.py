@@ -31,7 +31,7 @@ def forecast(loss: Function, p: Floats, move: Floats, start: int = 1, bend: floa
 
 
 def sets_off_uphill(g: Floats, H: Floats) -> bool:
-    return g @ np.linalg.solve(H, g) < 0
+    return bool(g @ np.linalg.solve(H, g) < 0)
 
 
 def line_search(

@@ -296,8 +296,9 @@ EXERCISES = {
             ),
         ],
         tips={
-            "at least two-dimensional|cannot reshape array": "implicit_gradient needs an equation for each coordinate. "
-            "At a minimum, those are the entries of the loss's gradient.",
+            "at least two-dimensional|cannot reshape array": "implicit_gradient needs an "
+            "equation for each coordinate. At a minimum, those are the entries of the "
+            "loss's gradient.",
         },
     ),
 }

@@ -115,7 +115,8 @@ def stage(
 ) -> Exercise:
     """An operation whose arguments at the places `tracked` are tensors."""
     tips = fields.pop("tips", {}) | TIPS
-    fields = {"parts": ONE_PARENT if len(tracked) == 1 else TWO_PARENTS, "draws": 25} | fields
+    fields.setdefault("parts", ONE_PARENT if len(tracked) == 1 else TWO_PARENTS)
+    fields.setdefault("draws", 25)
     observe = value_and_adjoints(*tracked)
     return Exercise(solution, observe=observe, needs=needs, tips=tips, **fields)
 
