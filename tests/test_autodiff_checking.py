@@ -10,7 +10,7 @@ from scipy.sparse.linalg import cg
 
 from ad_lesson import check_gradient, with_derivative
 
-from .solvers import SOLVERS, bfgs_by_differences, loop_to_a_tolerance
+from .solvers import SOLVERS, bfgs_by_differences, logistic_growth, loop_to_a_tolerance
 
 
 def verdict(f, x, claim):
@@ -32,6 +32,11 @@ def test_a_right_gradient_is_not_wrong_a_slip_has_no_tick_and_a_gross_error_is_w
 )
 def test_smooth_noise_and_a_short_loop_do_not_make_a_right_gradient_wrong(problem, seed):
     assert verdict(*problem(np.random.default_rng(seed)))[0] != "✗"
+
+
+@pytest.mark.parametrize("seed", [147, 183, 271])
+def test_a_slope_that_solve_ivp_moves_by_a_tenth_is_not_called_wrong(seed):
+    assert verdict(*logistic_growth(np.random.default_rng(seed)))[0] in "≈?"
 
 
 def test_a_tighter_tolerance_gains_digits_only_for_the_right_gradient():

@@ -10,6 +10,7 @@ import pytest
 
 from ad_lesson.exercises import Feedback, check
 from ad_lesson.exercises.adding import validate
+from ad_lesson.exercises.answer_key import random_probes
 from ad_lesson.exercises.course import known_exercises
 from ad_lesson.exercises.feedback import show
 from tools.lessons import LESSONS, cells_of, run_cell, run_cells, run_lesson
@@ -102,6 +103,23 @@ def test_inputs_are_printed_in_full_and_have_few_digits(name):
             if not callable(argument):
                 np.testing.assert_equal(eval(show(argument), {"np": np}), argument)
                 assert not re.search(r"\d{12}", show(argument))
+
+
+@each_exercise
+def test_random_probes_follow_the_chosen_ones_and_are_the_same_each_time(name):
+    exercise = known_exercises()[name]
+    drawn, again, others = (show([*random_probes(exercise, seed)]) for seed in (0, 0, 1))
+    assert drawn == again != others
+    tried = len(exercise.probes) + exercise.draws
+    solution = defined_in_its_lesson(name, printed()[name].solution)
+    assert f"all {tried} inputs" in check(solution, name).message
+
+
+def test_a_failure_that_only_a_random_probe_shows_has_a_small_input():
+    feedback = check(lambda g: np.cumsum(g[::-1])[::-1] * (len(g) != 3), "running_sum_back")
+    assert re.match(
+        r"input: +running_sum_back\(np.array\(\[[^,]+, [^,]+, [^,]+\]", feedback.evidence
+    )
 
 
 @pytest.mark.parametrize("h", [1e-3, 1e-4, 1e-5, 2**-17, 1e-6, 1e-8])

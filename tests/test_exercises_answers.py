@@ -19,6 +19,16 @@ def feedback_on(name, body):
 U, UV = "u, du = I\n", "u, du = I\nv, dv = J\n"
 SUM_IS_K = "abs(sum(x) - k) < 1e-9"
 RANKED = "r = sorted(z, reverse=True)\n"
+SHOTS = (
+    "z = lambda p: p[0] + p[1]*distances\n"
+    "E = lambda p: np.sum(tries*np.logaddexp(0, z(p)) - (tries - counts)*z(p))\na, b = p = "
+)
+HALF_WAY = (
+    "s = np.array([-1/b, a/b**2])\nreturn -a/b, np.sqrt(s @ np.linalg.solve(hessian(E)(p), s))"
+)
+MOVE = "g, H = gradient(loss)(p), hessian(loss)(p)\nm = newton_move(loss, p)\n"
+HALVE = "while loss(p + m) > loss(p):\n    m = m/2\nreturn p + m"
+SETTLED = "u = start\nfor _ in range(200):\n    u = update(u, p)\n"
 TO_CORNER = "c[np.argmin(g)] = x.sum()\nreturn (1 - share)*x + share*c"
 
 
@@ -39,7 +49,7 @@ RIGHT = [
     ("cube", "X = (x, 1)\nreturn mul(X, mul(X, X))"),
     ("div", UV + "return [u/v, (du*v - u*dv)/v**2]"),
     ("div", UV + "return mul(I, (1/v, -dv/(v*v)))"),
-    ("power", U + "return u**n, n*u**(n-1)*du"),
+    ("power", U + "return u**n, n*u**(n-1)*du if n else 0"),
     ("newton_step", "v, s = f((x, 2))\nreturn x - 2*v/s"),
     ("cos", "return sin(add(I, (math.pi/2, 0)))"),
     ("cos", U + "return [1 - 2*math.sin(u/2)**2, du*math.sin(-u)]"),
@@ -58,14 +68,27 @@ RIGHT = [
     ("corner_step", "c = np.zeros_like(g)\n" + TO_CORNER),
     ("corner_step", "k = x.sum(); x *= 1 - share; x[np.argmin(g)] += share*k; return x"),
     ("gap", "g -= g.min()\ng *= x\nreturn g.sum()"),
-    ("tanh_rule", "e = np.exp(2*u)\nreturn np.array([(e-1)/(e+1), 4*e*du/(e+1)**2])"),
-    ("growth", "return 2/(2 - x) if abs(x) < 1e-8 else (np.exp(x) - 1)/x"),
+    ("tanh_rule", "e = np.exp(-2*abs(u))\nreturn np.sign(u)*(1-e)/(1+e), 4*e*du/(1+e)**2"),
+    ("growth", "return 2/(2 - x) if abs(x) < 1e-8 else np.expm1(x)/x"),
+    ("pendulum_length", "L = 9.81*(period/2/3.14159)**2\nreturn L, 2*L*period_error/period"),
+    (
+        "momentum_step",
+        "v = np.float32(0.9*state[1] + slope)\nw = state[0] - v/10\nreturn (w, v), w",
+    ),
+    (
+        "settled_gradient",
+        "u = start\nwhile not np.allclose(u, update(u, p)):\n    u = update(u, p)\n"
+        "A, B = jacobian(update, argnums=(0, 1))(u, p)\n"
+        "return gradient(score)(u) @ np.linalg.solve(np.eye(len(u)) - A, B)",
+    ),
+    ("even_chance", SHOTS + "minimize(E, [0, 0], method='SLSQP').x\n" + HALF_WAY),
     ("running_sum_back", "return g.sum() - np.cumsum(g) + g"),
     ("sign_changes", "return np.mean(np.abs(np.diff(np.sign(r))) == 2)"),
     ("effective_count", "return len(x)/(1 + np.var(x)/np.mean(x)**2)"),
 ]
 WRONG = [  # with words that the feedback must hold
     ("cube", "return x**3, 3*x**3/x", r"cube\(0.0\)"),
+    ("power", U + "return u**n, n*u**(n-1)*du", r"power\(\(0.0, 2.0\), 0\)"),
     ("div", UV + "return u/v", "value u/v alone"),
     ("div", UV + "return u/v, (u/v)*(du/u - dv/v)", "does not divide by it"),
     ("log", U + "return math.log(u), 1/(u/du)", "does not divide by it"),
@@ -99,6 +122,36 @@ WRONG = [  # with words that the feedback must hold
     ("corner_step", "return (1 - share)*x + share*x.sum()*(g == g.min())", "tie"),
     ("growth", "np.expm1(x)", "a return is missing"),
     ("growth", "return 1 + x/2 if abs(x) < 1e-2 else np.expm1(x)/x", r"growth\(0.005\)"),
+    ("growth", "return 2/(2 - x) if abs(x) < 1e-8 else (np.exp(x) - 1)/x", "Keep expm1"),
+    ("tanh_rule", "e = np.exp(2*u)\nreturn np.array([(e-1)/(e+1), 4*e*du/(e+1)**2])", "overflow"),
+    ("cos", U + "return math.cos(u), math.sin(u)", "wrong sign.*chain rule is missing"),
+    ("cos", U + "return math.sin(u), -math.sin(u)", "first entry is wrong.*chain rule is missing"),
+    ("split_in_two", "return k**0.5*np.sin(theta)**2, k**0.5*np.cos(theta)**2", "sum to √k"),
+    ("is_feasible", "return min(x) >= 0 and abs(sum(x)) - k < 1e-9", "round the difference"),
+    (
+        "nearest_weights",
+        RANKED + "return z - max((sum(r[:c]) - 1)/c for c in range(1, len(z)+1))",
+        "Cut them off at 0",
+    ),
+    ("corner_step", "c = x.sum()*np.eye(len(x))[g.argmin()]\nreturn x + share*c", "total grows"),
+    ("newton_minimum_step", "return -derivative(f)(x)/derivative(f, order=2)(x)", "is the step"),
+    ("sign_changes", "return np.mean((r[1:] > 0) ^ (r[:-1] > 0))", "exactly 0"),
+    ("halving_step", MOVE + "m = -m if H[0, 0] < 0 else m\n" + HALVE, "curvature alone"),
+    ("halving_step", MOVE + "return p - m if g @ m > 0 else p + m", "Halve it"),
+    (
+        "settled_gradient",
+        SETTLED + "A = np.eye(len(u)) - jacobian(update)(u, p)\n"
+        "return np.linalg.solve(A.T, gradient(score)(u))",
+        "with respect to p",
+    ),
+    (
+        "settled_gradient",
+        "def end(p):\n" + textwrap.indent(SETTLED, "    ") + "    return score(u)\n"
+        "return gradient(end)(p)",
+        "every round goes on the tape",
+    ),
+    ("settled_gradient", "return np.cos(p)", "Work through this input"),
+    ("locate", "return guess, np.cos(distances)", "Work through this input"),
     ("sweep_back", sweep("(s[i] or 1)*local"), "by hand"),
     ("sweep_back", sweep("s[i]*local", "tape[i][:2]"), "by hand"),
     ("sign_changes", "return np.mean(np.sign(r[:-1]) != np.sign(r[1:]))", "exactly 0"),
@@ -171,6 +224,10 @@ SLIPS = [
     ("nearest_weights", "return max(z - 0.2, 0)", "np.maximum"),
     ("nearest_weights", "return np.max(simplex.project(z), 0)", "np.maximum"),
     ("newton_minimum_step", "return x - derivative(f, x) / 2", r"derivative\(f\)\(x\)"),
+    ("newton_minimum_step", "return x - gradient(f,x) / 2", r"derivative\(f\)\(x\)"),
+    ("school_site", "return gradient(np.sum,places[0])", r"derivative\(f\)\(x\)"),
+    ("bowl_forecast", "return loss + gradient(loss)(p) @ move", "function is used as if"),
+    ("bowl_forecast", "return loss(p) + move @ H_best @ move + H", r"H = hessian\(loss\)"),
     ("growth", "return (1.0, 0.5) if abs(x) < 1e-8 else np.expm1(x) / x", "Return one number"),
 ]
 
@@ -186,6 +243,11 @@ def test_a_slip_is_named_among_the_lessons_own_variables(name, body, says):
 def test_each_symbols_tip_shows_whether_or_not_an_earlier_cell_has_the_name(name, symbol):
     feedback = feedback_on(name, f"return [{symbol}][1]")
     assert known_exercises()[name].symbols[symbol] in feedback.message
+
+
+def test_an_earlier_answer_that_this_one_calls_takes_the_blame():
+    code = "def sqrt(I):\n    return I\ndef bell(I):\n    return sqrt(exp(mul((-1, 0), mul(I, I))))"
+    assert "builds on sqrt" in check(defined_in_its_lesson("bell", code)).message
 
 
 def test_a_name_that_the_answers_own_cell_defines_is_no_leftover():

@@ -11,7 +11,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from ad_lesson.exercises import Exercise, Mistake, add_exercise, check, checker, running
+from ad_lesson.exercises import Exercise, Mistake, add_exercise, check, checker, running, time_limit
 from ad_lesson.exercises.tips import tip_for
 
 
@@ -136,6 +136,35 @@ def test_an_endless_loop_is_stopped_once(monkeypatch):
     assert len(started) == 1
 
 
+@pytest.mark.skipif(sys.gettrace() is not None, reason="there is no time limit under a debugger")
+def test_a_loop_that_fills_the_memory_is_stopped_early(monkeypatch):
+    monkeypatch.setattr(time_limit, "MOST_BYTES", 20e6)
+
+    def cube(x):
+        kept = []
+        while True:
+            kept.append(x)
+
+    assert "filling the memory" in check(cube).message
+
+
+def test_an_answer_is_not_traced_and_so_runs_at_its_own_speed():
+    outside = sys.gettrace()
+    assert check(lambda x: right(x) if sys.gettrace() is outside else None, "cube")
+
+
+def test_the_end_of_a_long_printout_is_shown_too():
+    evidence = check(lambda x: print(*range(500), sep="\n") or (0, 0), "cube").evidence
+    assert re.findall(r"\b\d+$", evidence, re.MULTILINE)[5:] == ["5", *map(str, range(494, 500))]
+
+
+def test_an_error_that_the_learner_raises_gets_no_tip():
+    def cube(x):
+        raise ZeroDivisionError("mine")
+
+    assert "divide" not in check(cube).message
+
+
 def test_the_learner_can_still_interrupt():
     def cube(x):
         raise KeyboardInterrupt
@@ -223,6 +252,16 @@ class TestATeachersExercise:
         assert check(lambda x: unit * (x + 0.2 - 0.3), "line").passed
         assert not check(lambda x: unit * (x - 0.1000001), "line").passed
 
+    @pytest.mark.parametrize("unit", [1e-9, 1.0, 1e9])
+    def test_only_the_digits_that_are_asked_for_are_needed(self, unit):
+        def rounded(digits):
+            return lambda x: float(f"{unit * x**0.5:.{digits}g}")
+
+        exercise = Exercise(rounded(17), [(2.0,)], draw=lambda dice: (dice.positive(),), digits=3)
+        add_exercise("root", exercise)
+        assert check(rounded(3), "root")
+        assert not check(rounded(2), "root")
+
     def test_a_probe_on_the_edge_between_two_cases_still_decides(self):
         add_exercise("fits", Exercise(lambda x: x <= 1, [(0.5,), (1.0,), (2.0,)]))
         assert not check(lambda x: x < 1, "fits").passed
@@ -263,6 +302,8 @@ class TestATeachersExercise:
             ({"planted": square}, "planted bug"),
             ({"tips": "No."}, "dictionary"),
             ({"tips": {"pow(": "No."}}, "regular expression"),
+            ({"draw": lambda dice: None}, "draw gave no probe"),
+            ({"draw": lambda dice: dice.positive()}, "draw gave no probe"),
             ({"tolerance": -1}, "small number"),
         ],
     )

@@ -58,10 +58,10 @@ class Dice(random.Random):
         tenths = [self.randint(low, high) for _ in range(int(np.prod(shape)))]
         return np.reshape([tidy(entry / 10 * unit) for entry in tenths], shape)
 
-    def weights(self, length: int) -> Floats:
+    def weights(self, length: int, decades: int = DECADES) -> Floats:
         """None is negative, some may be 0, and the total is anything above 0."""
-        weights = np.abs(self.array(length, decades=DECADES))
-        return weights if weights.any() else self.weights(length)
+        weights = np.abs(self.array(length, decades=decades))
+        return weights if weights.any() else self.weights(length, decades)
 
     def order(self, length: int) -> np.ndarray:
         return np.array(self.sample(range(length), length))

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from ad_lesson import figures
+from ad_lesson.lessons.lesson_04.figures import verdict
 from tools.lessons import run_lesson
 
 from .helpers import caption_at, curves, numbers, numbers_in, stops_of, sweep, wave
@@ -51,7 +52,8 @@ def check_verdict(figure, names, **values):
             assert np.linalg.norm(names["loss_and_gradient"](numbers_in(state)[1:5])[1]) < 0.35
     elif word == "Overshooting":
         assert numbers_in(verdict) == [rises] != [0]
-    elif word in ("Falling", "Crawling", "Zigzagging"):
+    elif word in ("Falling", "Crawling", "Zigzagging", "Wandering"):
+        assert word in ("Zigzagging", "Wandering") or "raised" not in verdict
         assert not rises and losses[-1] > 0.05
         assert numbers_in(verdict) == pytest.approx(
             [100 * abs(1 - losses[-1] / losses[-2])], abs=0.006
@@ -129,3 +131,15 @@ def test_what_you_should_see_above_the_good_rates():
     for nudge in 1 - 1e-14, 1, 1 + 1e-14:  # most wild runs turn on the last digit; these must not
         assert verdict_at(figure, rate=10**0.2 * nudge) == "Diverged"
         assert verdict_at(figure, rate=nudge, omega=3.1) == "Diverged"
+
+
+def test_a_wave_that_is_too_small_diverges_in_one_step_at_every_high_rate():
+    names = run_lesson(LESSON).names
+    for rate in np.geomspace(1, 10, 21):
+        landed = names["descend"]([2, -0.4, 3, 1], rate=rate, steps=1)
+        assert landed[1] > 0 and names["loss_and_gradient"](landed)[0] > 100
+
+
+def test_a_step_that_raises_the_loss_a_little_is_not_called_crawling():
+    path, losses = np.array([[0.0], [1.0]]), np.array([1.0, 1.001])
+    assert verdict(path, losses, np.array([-1.0]), noise=0.1, flat=9).startswith("Wandering")

@@ -323,10 +323,29 @@ def by_bfgs(loss, start):
     return optimize.minimize(value_and_gradient(loss), start, jac=True).x
 
 
-def by_descent(loss, p):
+def by_descent(loss, p, is_careful=True):
+    rates = np.array([0.1, 0.003])
     for _ in range(500):
-        p = p - np.array([0.1, 0.003]) * gradient(loss)(p)
+        trial = p - rates * gradient(loss)(p)
+        p, rates = (p, rates / 2) if is_careful and loss(trial) > loss(p) else (trial, rates)
     return p
+
+
+def test_rates_that_suit_only_a_few_shots_get_no_tick():
+    assert not check(shots_answer(lambda loss, p: by_descent(loss, p, is_careful=False)))
+
+
+@pytest.mark.parametrize("start", [[np.pi / 2, np.pi / 2], [1.57, 1], [1.5 * np.pi, 0.1]])
+def test_newton_from_a_point_with_no_curvature_ends_in_a_valley_nearby(names, start):
+    found = names["newton"](names["egg_box"], start)
+    assert names["egg_box"](found) == pytest.approx(-2) and np.abs(found).max() < 30
+
+
+@pytest.mark.parametrize("shaped", [list, np.vstack])
+def test_the_shots_solution_takes_doses_that_always_work(shaped):
+    doses, counts = 2.0 ** np.arange(8), np.array([1, 3, 8, 18, 20, 20, 20, 20])
+    found = solved(LESSON, "even_chance")["even_chance"](shaped(doses), shaped(counts), 20)
+    assert_allclose(found, shots_answer(by_bfgs)(doses, counts, 20), rtol=1e-5)
 
 
 def test_any_sound_fit_of_the_shots_passes_and_a_mean_is_named(names):

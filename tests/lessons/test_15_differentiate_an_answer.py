@@ -281,3 +281,19 @@ def locate(towers, distances, guess):
 @pytest.mark.parametrize("answer", [kepler, settled_gradient, locate])
 def test_other_sound_methods_pass(answer):
     assert check(answer)
+
+
+@pytest.mark.parametrize("p", [0.1, 0.25, 0.45])
+def test_a_loop_that_conserves_a_total_is_refused(p):
+    def update(u, p):
+        return np.stack([(1 - p) * u[0] + 0.3 * u[1], p * u[0] + 0.7 * u[1]])
+
+    printed = solved(LESSON, "settled_gradient")["settled_gradient"]
+    with pytest.raises(AssertionError, match="do not pin u down"):
+        printed(update, lambda u: u[0], [0.5, 0.5], p)
+
+
+def test_distances_in_a_column_give_the_same_spot():
+    printed, towers = solved(LESSON, "locate")["locate"], np.array([[-5.0, 0], [0, 6], [4, -3]])
+    row, column = (printed(towers, shaped([5.1, 5.9, 5]), [0, 0]) for shaped in (list, np.vstack))
+    assert_allclose(column[0], row[0])

@@ -1,3 +1,4 @@
+import operator
 import re
 
 import numpy as np
@@ -9,6 +10,7 @@ from tools.lessons import cells_of, run_cell, run_lesson
 from tools.oracles import best_by_nnls
 
 from ..test_exercises import exercises_in, solved_run
+from .engine_designs import BUGS, DESIGNS
 from .helpers import sweep
 
 LESSON = "16_project_build_an_engine"
@@ -27,15 +29,21 @@ class Tensor(Operators):
             share = vjp(self.grad)
             parent.grad = share if parent.grad is None else parent.grad + share
 def tape_of(output):
-    return tuple(NOTES)
+    wanted, tape, notes = {output}, [], reversed(NOTES)
+    while wanted:
+        if (tensor := next(notes)) in wanted:
+            tape.append(tensor)
+            wanted = wanted - {tensor} | {parent for parent, _ in tensor.edges}
+    return tuple(tape[::-1])
 """,
     "backward": """
 def backward(output, inputs):
-    for tensor in [*NOTES, *inputs]:
+    tape = list(tape_of(output))
+    for tensor in [*tape, *inputs]:
         tensor.grad = None
     output.grad = np.ones(())
-    while NOTES:
-        if (tensor := NOTES.pop()).grad is not None:
+    while tape:
+        if (tensor := tape.pop()).grad is not None:
             tensor.push()
     return tuple(0 * t.value if t.grad is None else t.grad for t in inputs)
 """,
@@ -99,6 +107,18 @@ def held_out_share(names):
     return np.mean(scores.argmax(axis=1) == names["digits"][names["held"]])
 
 
+def assert_trains(names):
+    """The lesson's own cells end with the weights that the printed engine finds."""
+    names["plt"] = run_lesson(LESSON).names["plt"]
+    for cell in cells_of(LESSON):
+        if cell.cell_type == "code" and re.search(r"load_digits|map\(check", cell.source):
+            run_cell(cell.source, names)
+    names["plt"].close("all")
+    assert held_out_share(names) > 0.95
+    assert_allclose(names["W1"], solved_run(LESSON).names["W1"], atol=1e-9)
+    assert_allclose(names["learned"], [0.1, 0.2, 0.3, 0.4], atol=0.01)
+
+
 def check_broadcast(figure, names, case):
     shown = [float(text.get_text()) for text in figure.figure.axes[3].texts if text.get_text()]
     assert shown == [[5, 7, 9], [6, 15], [5, 7, 9], [21]][case - 1]
@@ -126,12 +146,56 @@ def test_the_printed_engine_trains_lab_12s_network_and_learns_lesson_06s_weights
 def test_an_engine_of_another_design_passes_every_stage_and_gets_the_same_results():
     names = built(**OTHER_DESIGN)
     assert [feedback for name in SOLUTIONS if not (feedback := check(names[name]))] == []
-    names |= {name: run_lesson(LESSON).names[name] for name in ["plt"]}
-    for cell in cells_of(LESSON):
-        if cell.cell_type == "code" and re.search(r"load_digits|map\(check", cell.source):
-            run_cell(cell.source, names)
-    assert held_out_share(names) > 0.95
-    assert_allclose(names["learned"], [0.1, 0.2, 0.3, 0.4], atol=0.01)
+    assert_trains(names)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_an_engine_with_every_tick_trains_the_network(design):
+    names = built(**DESIGNS[design])
+    assert [feedback for name in SOLUTIONS if not (feedback := check(names[name]))] == []
+    assert_trains(names)
+
+
+@pytest.mark.parametrize(
+    ("design", "stage", "right", "wrong"),
+    [(design, *bug[:3]) for design in DESIGNS for bug in BUGS[design]],
+    ids=[f"{design}: {bug[0]}" for design in DESIGNS for bug in BUGS[design]],
+)
+def test_a_planted_bug_loses_the_tick_of_its_own_stage(design, stage, right, wrong):
+    source = DESIGNS[design][stage]
+    assert source.count(right) == 1
+    names = built(**DESIGNS[design] | {stage: source.replace(right, wrong)})
+    assert next((name for name in SOLUTIONS if not check(names[name])), None) == stage
+
+
+def test_a_sweep_that_uses_up_its_notes_is_refused():
+    using_up = OTHER_DESIGN["backward"].replace("tape = list(tape_of(output))", "tape = NOTES")
+    names = built(**OTHER_DESIGN | {"backward": using_up})
+    assert "a second one is not" in check(names["backward"]).message
+
+
+def test_the_printed_engine_is_right_or_raises_beyond_its_examples():
+    names = built()
+    Tensor, backward, total = names["Tensor"], names["backward"], names["total"]
+    square, row, stack = Tensor(np.eye(2)), Tensor([1, 2]), Tensor(np.ones((2, 2, 2)))
+    for a, b in (square, row), (row, square), (stack, stack):
+        for product in operator.matmul, names["matmul"]:
+            with pytest.raises(AssertionError, match="two tables"):
+                product(a, b)
+    with pytest.raises(AssertionError, match="one number"):
+        backward(row + 1, [row])
+    assert_allclose(backward(total((row - [1, 5]) * row + row), [row]), [[2, 0]])
+    for function in np.sum, np.mean, lambda x: np.dot(x, x):
+        with pytest.raises(TypeError):
+            function(row)
+    wide = Tensor([[1, 2]])
+    assert_allclose(backward(wide @ np.array([[3.0], [4.0]]), [wide]), [[[3, 4]]])
+    network = [Tensor(array) for array in ([[1]], [0], [[2000, 0]], [0, 0])]
+    loss = names["network_loss"](*network, np.array([[9.0]]), np.array([1]))
+    assert loss.value == pytest.approx(2000)
+    for labels in [[1]], [-1]:
+        with pytest.raises(AssertionError, match="Labels"):
+            names["network_loss"](*network, np.array([[9.0]]), np.array(labels))
 
 
 @pytest.mark.parametrize("name", list(OTHER_DESIGN)[2:])
@@ -161,11 +225,39 @@ def backward(output, inputs):
             KEPT[parent] = KEPT.get(parent, 0) + vjp(KEPT[tensor])
     return [KEPT.get(x, 0 * x.value) for x in inputs]
 """
+BY_A_STACK = """
+def backward(output, inputs):
+    adjoints, stack, seen = {output: np.array(1.0)}, [output], set()
+    while stack:
+        if (tensor := stack.pop()) not in seen:
+            seen.add(tensor)
+            for parent, vjp in tensor.links:
+                adjoints[parent] = adjoints.get(parent, 0) + vjp(adjoints[tensor])
+                stack.append(parent)
+    return [adjoints.get(x, 0 * x.value) for x in inputs]
+"""
+NOT_CLEARED = """
+def backward(output, inputs):
+    for x in inputs:
+        x.grad = 0 * x.value
+    output.grad = np.array(1.0)
+    for tensor in reversed(tape_of(output)):
+        for parent, vjp in tensor.links:
+            parent.grad = getattr(parent, "grad", 0) + vjp(tensor.grad)
+    return [x.grad for x in inputs]
+"""
+PICKED = "scores[np.arange(len(labels)), labels]"
 
 
 @pytest.mark.parametrize(
     ("name", "right", "wrong", "says"),
     [
+        ("tape_of", "return tape", "return [Tensor(0), *tape]", "not made from"),
+        ("backward", SOLUTIONS["backward"], BY_A_STACK, "before all of its own shares"),
+        ("backward", SOLUTIONS["backward"], NOT_CLEARED, "a second one is not"),
+        ("backward", "np.ones(np.shape(output.value))", "1", "plain Python number"),
+        ("network_loss", "inputs @ W1", "inputs * W1", "entry by entry"),
+        ("network_loss", PICKED, "total(scores * np.eye(2)[labels], 1)", "IndexError"),
         ("tape_of", "links=()", "links", r"Tensor\(value\) and"),
         ("tape_of", "self.value,", "self.data,", "as its .value"),
         ("tape_of", "if tensor not in seen", "if True", "twice"),
@@ -219,6 +311,21 @@ def test_a_classic_bug_is_named(name, right, wrong, says):
     assert right in SOLUTIONS[name]
     feedback = check(built(**{name: SOLUTIONS[name].replace(right, wrong)})[name])
     assert re.search(says, feedback.message), feedback
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "says"),
+    [("adjoints[parent] + ", "", "overwritten"), ("reversed(tape)", "tape", "from its end")],
+)
+def test_a_sweeps_mistake_is_named_beside_a_second_fault(right, wrong, says):
+    code = SOLUTIONS["backward"].replace(right, wrong).replace("tape + inputs", "tape")
+    assert re.search(f"{says}.*second fault", check(built(backward=code)["backward"]).message)
+
+
+def test_a_wrong_loss_is_not_told_that_it_cut_the_tape():
+    names = built(mix_loss=SOLUTIONS["mix_loss"].replace("left - weight", "1 - weight"))
+    feedback = check(names["mix_loss"])
+    assert not feedback and "tape" not in feedback.message
 
 
 def test_a_stage_is_not_blamed_for_an_earlier_one():

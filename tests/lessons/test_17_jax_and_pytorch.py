@@ -76,9 +76,8 @@ def test_the_network_ends_with_lab_12s_weights(names):
         assert "97.5% held out (19 wrong)" in printed_by(lesson)
 
 
-def test_a_label_past_the_end_is_read_as_the_last(names):
-    inputs = names["network"], names["X_train"][:1]
-    assert names["loss"](*inputs, np.array([10])) == names["loss"](*inputs, np.array([9]))
+def test_an_index_past_the_end_is_read_as_the_last():
+    assert jnp.arange(10)[jnp.array([10])] == 9
 
 
 def test_the_fit_prints_every_digit_of_lab_13s():
@@ -106,7 +105,7 @@ def test_the_size_of_the_unrolled_model(names):
 def own_record(names, seed, count=200, noise=0.01, seconds=1.0):
     """Uneven clock times, and a pendulum whose period is about twice `seconds`."""
     rng = np.random.default_rng(seed)
-    t = seconds * (100 + np.sort(rng.uniform(0, 6, count)))
+    t = seconds * (100 + np.cumsum(rng.uniform(0.01, 0.08, count)))
     truth = np.array([seconds**2, 0.2 / seconds, 1.0, 0.3 / seconds])
     return t, np.array(names["fast_model"](truth, t)) + rng.normal(0, noise, count), truth
 
@@ -296,6 +295,26 @@ def growth_with_if(x):
     return 1 + x / 2 if abs(x) < 1e-8 else jnp.expm1(x) / x
 
 
+def guarded(x, small, rise):
+    safe = jnp.where(small, 1, x)
+    return jnp.where(small, 1 + x / 2, rise(safe) / safe)
+
+
+def test_a_wrong_axis_is_not_blamed_on_w():
+    feedback = check(lambda f, *data: jax.vmap(jax.grad(f), (None, 1, 0))(*data), "row_gradients")
+    assert "inconsistent sizes" in feedback.message and "is None" not in feedback.message
+
+
+def test_a_bad_label_or_a_long_gap_gives_nan_and_no_wrong_number(names):
+    inputs, labels = names["X_train"][:3], np.array([0, 1, 2])
+    assert names["loss"](names["untrained"], inputs, labels[:, None]) == names["loss"](
+        names["untrained"], inputs, labels
+    )
+    for bad in labels + 8, labels - 1:
+        assert np.isnan(jax.grad(names["loss"])(names["untrained"], inputs, bad)["W1"]).any()
+    assert np.isnan(names["model"](names["p"], np.array([0, 5.0]))[-1])
+
+
 def gradients_by_loop(loss, w, X, y):
     return jnp.stack([jax.grad(loss)(w, row, target) for row, target in zip(X, y)])
 
@@ -306,6 +325,8 @@ def gradients_by_loop(loss, w, X, y):
         ("jax_growth", growth_with_if, "Use jnp.where"),
         ("jax_growth", lambda x: np.expm1(x) / x, "Write jnp in place of np"),
         ("jax_growth", lambda x: jnp.where(x == 0, 1 + x / 2, jnp.expm1(x) / x), "slope is nan"),
+        ("jax_growth", lambda x: guarded(x, x == 0, jnp.expm1), "just beside it"),
+        ("jax_growth", lambda x: guarded(x, abs(x) < 1e-8, lambda x: jnp.exp(x) - 1), "Keep expm1"),
         ("jax_growth", lambda x: None, "a return is missing"),
         ("row_gradients", gradients_by_loop, "calls the loss 3 times"),
         ("row_gradients", lambda f, *data: jax.vmap(jax.grad(f))(*data), "in_axes is None"),

@@ -21,7 +21,7 @@ TWO_PAIRS = [
 POWERS = [
     ((2.0, 3.0), 3),
     *((pair, i % 8) for i, pair in enumerate(numbers(2))),
-    *((pair, n) for pair in [(0.0, 2.0), (1.5, 0.0), (-1.0, 2.0)] for n in (1, 2, 21)),
+    *((pair, n) for pair in [(0.0, 2.0), (1.5, 0.0), (-1.0, 2.0)] for n in (0, 1, 2, 21)),
 ]
 CURVES = [
     Named("x² − 2", lambda X: sub(mul(X, X), (2, 0))),
@@ -54,11 +54,6 @@ def newton(step: Callable[[float, float], float]) -> Function:
 def draw_two_pairs(dice: Dice) -> Probe | None:
     I, J = dice.pair(ANY_UNIT), dice.pair(ANY_UNIT)
     return (I, J) if J[0] else None
-
-
-def draw_power(dice: Dice) -> Probe | None:
-    I, n = dice.pair(decades=1), dice.length(0)
-    return (I, n) if I[0] or n else None  # 0⁰ has no agreed value
 
 
 def draw_curve_and_guess(dice: Dice) -> Probe | None:
@@ -147,7 +142,7 @@ EXERCISES = {
         solution=power,
         probes=POWERS,
         pairs=True,
-        draw=draw_power,
+        draw=lambda dice: (dice.pair(decades=1), dice.length(0)),
         mistakes=[
             Mistake(lambda I, n: power((I[0], 1), n), FORGOT_CHAIN),
             Mistake(

@@ -87,7 +87,7 @@ def draw_weights_and_total(dice: Dice) -> Probe:
     x = np.abs(dice.array(dice.length(), decades=2)).tolist()
     if dice.chance(0.3):
         x[dice.randrange(len(x))] = -dice.positive(ANY_UNIT) / 1000
-    miss = dice.choice([0, 0, 5e-10, 2e-9, 1e-6, 0.1]) * dice.choice([-1, 1])
+    miss = dice.choice([0, 0, 5e-10, 2e-9, 0.1]) * dice.choice([-1, 1])
     return [*map(tidy, x)], round(sum(x) + miss, 10)
 
 

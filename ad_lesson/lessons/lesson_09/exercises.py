@@ -66,7 +66,7 @@ def draw_tape(dice: Dice) -> Probe:
 def draw_villages(dice: Dice) -> Probe | None:
     """Only those that plain descent can solve, with the rate and the steps that the hint gives."""
     count = dice.length(3, 9)
-    centre = np.array([dice.randint(-9, 9), dice.randint(-9, 9)])
+    centre = np.round([dice.number(), dice.number()])
     places = centre + np.array([[dice.between(-4, 4) for _ in range(2)] for _ in range(count)])
     children = np.array([float(dice.randint(10, 60)) for _ in range(count)])
     ways = places - shortest_walks(places, children)

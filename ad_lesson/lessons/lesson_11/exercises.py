@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...checks import Floats
-from ...exercises.dice import Dice
+from ...exercises.dice import ANY_UNIT, Dice
 from ...exercises.exercise import Exercise, Mistake, Probe
 from ...exercises.probes import SOLVERS_DIGITS, USUAL_DIGITS, arrays, vectors
 from ...weights import fit_weights
@@ -55,7 +55,7 @@ EXERCISES = {
             "k": "k is the total of the weights, which you can work out: k = x.sum()",
             "p": "p is the task's name for the probabilities. Define it first: p = x / x.sum()",
         },
-        draw=lambda dice: (dice.weights(dice.length()),),
+        draw=lambda dice: (dice.weights(dice.length(), ANY_UNIT),),
         digits=USUAL_DIGITS,
         mistakes=[
             Mistake(

@@ -89,7 +89,7 @@ def draw_times(dice: Dice) -> Probe:
 
 
 def draw_aim(dice: Dice) -> Probe | None:
-    """Only throws that ten corrections settle, so that stopping early and going on both agree."""
+    """A guess so near that ten corrections settle it. Then stopping early and going on agree."""
     unit = dice.unit(ANY_UNIT)
     outcome = dice.function(
         "lambda speed: {unit} * (speed**3 + {} * speed)",
@@ -99,7 +99,8 @@ def draw_aim(dice: Dice) -> Probe | None:
     )
     probe = outcome, tidy(dice.number(decades=1) * unit), dice.number(decades=0)
     with np.errstate(all="ignore"):
-        return probe if abs(newton(*probe, steps=8) - newton(*probe, steps=9)) < 1e-9 else None
+        eighth, ninth = (newton(*probe, steps=steps) for steps in (8, 9))
+    return probe if abs(ninth - eighth) < 1e-9 and abs(ninth - probe[-1]) < 4 else None
 
 
 EXERCISES = {

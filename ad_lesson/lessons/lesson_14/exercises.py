@@ -202,6 +202,7 @@ EXERCISES = {
             (np.array([1.0, 2.0, 4.0, 6.0]), np.array([9, 6, 5, 1]), 10),
             (np.array([1.0, 2.0, 3.0, 4.0, 5.0]), np.array([20, 17, 16, 15, 9]), 20),
             (np.array([2.0, 5.0, 7.0]), np.array([3, 2, 0]), 6),
+            (np.array([1.0, 2.0, 3.0, 4.0]), np.array([12, 11, 9, 7]), 12),  # half is further out
         ],
         draw=draw_shots,
         draws=4,

@@ -21,7 +21,7 @@ RING = Named(
 )
 SCALED = formula("lambda u, p: u / 2 + p**2")
 LAZY = formula("lambda u, p: 0.93 * u + p")  # needs most of the 200 rounds
-TWO_ENDS = formula("lambda u, p: 2 * np.tanh(u) + p")
+TWO_ENDS = formula("lambda u, p: 2 * np.tanh(u) + p")  # the start says where it settles
 SIGN = "every slope has the wrong sign. The two changes in the equation must cancel."
 
 
@@ -222,7 +222,7 @@ EXERCISES = {
             (SLOW, FIRST, np.array([1.0, 2.0]), np.array([0.01, 0.02])),  # settled from the start
             (SCALED, FIRST, np.zeros(2), np.array([2.0, 3.0])),
             (LAZY, SQUARES, np.zeros(2), np.array([0.07, 0.14])),
-            (TWO_ENDS, FIRST, np.array([-2.0]), np.array([0.5])),  # the start picks the end
+            *((TWO_ENDS, FIRST, np.array([start]), np.array([0.5])) for start in (-2.0, -0.4)),
         ],
         observe=off_the_tape,
         draw=draw_loop,
@@ -267,6 +267,7 @@ EXERCISES = {
             (FOUR_TOWERS, np.array([7.5, 7.4, 5.0, 8.9]), np.array([1.0, 0.0])),
             (FOUR_TOWERS, np.array([4.4, 9.8, 8.5, 5.7]), np.array([-2.0, -2.0])),
             (ALONG_A_ROAD, np.array([7.3, 7.0, 8.4]), np.array([4.0, -6.0])),
+            (ALONG_A_ROAD, np.array([7.3, 6.0, 8.4]), np.array([4.0, 6.0])),
         ],
         draw=draw_towers,
         draws=5,

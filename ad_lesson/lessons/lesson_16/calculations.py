@@ -17,7 +17,7 @@ def written_out(result: str, *steps: str) -> Named:
     code = compile("\n".join([*steps, f"output = total({result})"]), __file__, "exec")
 
     def calculation(x: Tensor, y: Tensor) -> Tensor:
-        names = {"x": x, "y": y, "total": total}
+        names = {"x": x, "y": y, "total": total, "Tensor": Tensor}
         exec(code, names)
         return names["output"]  # type: ignore[return-value]
 
@@ -39,9 +39,11 @@ CHOSEN = [
     written_out("u + u * x", "u = x * y"),
     written_out("u * x + u", "u = x * y"),
     written_out("u + u * x * u", "u = x * y"),
-    written_out("u * u + u * y", "u = x * -0.5"),
+    written_out("u * u + u * y * y", "u = x * -0.5"),
     written_out("u * (x + -1)", "u = x * y"),  # one entry of an adjoint is 0
-    written_out("u * 0 + u", "u = x * y"),
+    written_out("u * (x + -1.5)", "u = x * y"),  # the entries of one cancel
+    written_out("x * t + y", "t = Tensor([[1, 2], [3, 4], [5, 6]])"),
+    written_out("u * 0 + u * 1", "u = x * y"),
     Named("total(u + u, where u is x doubled nine times in that way)", doubled_ten_times),
     Named("total(x) + total(y)", lambda x, y: total(x) + total(y)),
 ]

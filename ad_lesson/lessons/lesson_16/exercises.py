@@ -29,14 +29,16 @@ BROADCASTS = [
 THE_SWEEP = "tape_of", "backward"
 OPERATIONS = *THE_SWEEP, "unbroadcast", "add", "multiply", "matmul", "elementwise", "total", "pick"
 TIPS = {
-    r"read-only": "An adjoint is changed in place, with +=. A VJP may hand the very same array to "
-    "two parents, and then both would change. Make a new array: old + share.",
+    r"read-only": "An adjoint is changed in place, as += and *= do. Two tensors may hold the very "
+    "same array, and then both would change. Make a new one, as a = a + b does.",
     r"non-broadcastable output": "A larger array is added into a smaller one. A VJP must return "
     "its parent's shape, and unbroadcast sums a broadcast away.",
     r"'Tensor' object has no attribute '(shape|T|ndim|sum|size)'|'Tensor' has no len": "That "
     "belongs to the array inside the tensor, which is its .value.",
-    r"does not support ufuncs": "NumPy's functions take arrays. Inside an operation, use .value. "
-    "In a loss, use your own tanh, exp, log, sin and total.",
+    r"no implementation found for 'numpy.shape'": "Take a parent's shape from its array, as in "
+    "np.shape(a.value).",
+    r"does not support ufuncs|no implementation found": "NumPy's functions take arrays. Inside an "
+    "operation, use .value. In a loss, use your own tanh, exp, log, sin and total.",
     r"for (/|\*\*).*'Tensor'": "Your engine has no / and no **. Write x * (1 / n) and x * x.",
     r"'numpy.ndarray' object is not callable|cannot unpack non-iterable Tensor": "Each link is a "
     "pair of a parent and a function of g, as in [(a, lambda g: ...)].",
@@ -44,7 +46,7 @@ TIPS = {
     "operation, work on the arrays: a.value + b.value.",
 }
 SHAPES_CLASH = r"broadcast together|mismatch in its core dimension"
-CUTS_THE_TAPE = "With the loss right, look for a calculation on .value, which would cut the tape."
+CUTS_THE_TAPE = "Look for a calculation on .value, which would cut the tape."
 TWO_PARENTS = dict.fromkeys(["value", "adjoint of a", "adjoint of b"], "")
 ONE_PARENT = dict.fromkeys(["value", "adjoint of x"], "")
 IGNORES_G = "That is the local slope alone. A VJP multiplies it by g, the adjoint that arrives."
@@ -126,7 +128,7 @@ EXERCISES = {
         solution=engine.tape_of,
         probes=[(calculation,) for calculation in calculations.CHOSEN],
         draw=lambda dice: (calculations.draw_calculation(dice),),
-        draws=15,
+        draws=30,
         observe=tape_is_in_order,
         tips={r"'tuple' object has no attribute": "A link is a pair: for parent, vjp in links."},
     ),

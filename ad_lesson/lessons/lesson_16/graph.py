@@ -26,6 +26,7 @@ class Graph:
         self.inputs = [Tensor(X), Tensor(Y)]
         arrays = np.array(X), np.array(Y)
         self.copies = {x: new_tensor(stage, array) for x, array in zip(self.inputs, arrays)}
+        self.arrays: dict[str, Floats] = {}  # two tensors may hold the very same one
         self.calls: list[tuple[Tensor, Tensor]] = []  # a tensor, and the parent that it paid
 
     def copy(self, output: Tensor) -> Tensor:
@@ -33,7 +34,8 @@ class Graph:
         for tensor in engine.tape_of(output):
             if tensor not in self.copies:
                 links = [self._link(tensor, parent, vjp) for parent, vjp in tensor.links]
-                self.copies[tensor] = new_tensor(self.stage, tensor.value.copy(), links)
+                array = self.arrays.setdefault(repr(tensor.value.tolist()), tensor.value.copy())
+                self.copies[tensor] = new_tensor(self.stage, array, links)
         return output
 
     def _link(self, tensor: Tensor, parent: Tensor, vjp: ArrayFunction) -> tuple[Any, Function]:
@@ -41,7 +43,7 @@ class Graph:
             if type(g) in (int, float) and len(tensor.links) == 2:  # it would be unbroadcast
                 raise NotAsAsked(PLAIN_SEED)
             self.calls.append((tensor, parent))
-            return read_only(vjp(g))
+            return read_only(vjp(np.asarray(g)))
 
         return self.copies[parent], watched
 

@@ -51,11 +51,11 @@ def value_and_adjoints(*tracked: int) -> Function:
             return result
         if not isinstance(result, part_of(operation, "Tensor")):
             raise NotAsAsked("Return a Tensor. A plain array has no links for the sweep to follow.")
+        for parent, vjp in getattr(result, "links", ()):  # first, or the sweep would get the blame
+            _check_vjp(vjp, read_only(_counting(result)), np.shape(parent.value))
         shown = result.value, *_swept(operation, result, [*inputs.values()])
         if not all(np.array_equal(inputs[place].value, arguments[place]) for place in tracked):
             raise NotAsAsked("That changes the value of a parent, which others may still need.")
-        for parent, vjp in getattr(result, "links", ()):
-            _check_vjp(vjp, read_only(_counting(result)), np.shape(parent.value))
         if len(arguments) == len(tracked) == 2 and arguments[0].shape == arguments[1].shape:
             _check_one_tensor_twice(operation, arguments[0])
         return shown
@@ -85,8 +85,10 @@ def _check_vjp(vjp: ArrayFunction, g: Floats, shape: tuple[int, ...]) -> None:
     """A sweep can hide these faults: it may broadcast a share, and it calls each VJP only once."""
     share = np.array(vjp(g))
     if share.shape != shape:
+        is_unsummed = share.shape == g.shape and _stretches_to(shape, g.shape)
         raise NotAsAsked(
-            f"A VJP must return its parent's shape, {shape}, but this one returns {share.shape}."
+            f"{'A broadcast is not summed. ' * is_unsummed}A VJP must return its parent's shape, "
+            f"{shape}, but this one returns {share.shape}."
         )
     if share.dtype.kind in "iu":
         raise NotAsAsked(
@@ -100,20 +102,21 @@ def _check_vjp(vjp: ArrayFunction, g: Floats, shape: tuple[int, ...]) -> None:
         )
 
 
+def _stretches_to(shape: tuple[int, ...], whole: tuple[int, ...]) -> bool:
+    axes = zip(shape[::-1], whole[::-1])
+    return len(shape) <= len(whole) and all(own in (1, length) for own, length in axes)
+
+
 def checked_adjoints(returned: object, inputs: list[Any]) -> list[Floats]:
     if not isinstance(returned, list | tuple) or len(returned) != len(inputs):
         raise NotAsAsked("backward must return a list, with one array for each of the inputs.")
     for adjoint, tensor in zip(returned, inputs):
-        has, wanted = np.shape(adjoint), np.shape(tensor.value)
+        has, wanted = np.asarray(adjoint).shape, np.shape(tensor.value)
         if np.asarray(adjoint).dtype.kind not in "iuf" or (has != wanted and not np.any(adjoint)):
             raise NotAsAsked(
                 "Each adjoint must be an array of numbers, with the shape of its input. An input "
                 "that the output does not use gets an array of zeros."
             )
         if has != wanted:
-            cause = "A broadcast is not summed" if np.size(adjoint) > np.prod(wanted) else ""
-            raise NotAsAsked(
-                f"{cause or 'A shape is wrong'}: an input of shape {wanted} got an adjoint of "
-                f"shape {has}. Every VJP must return its own parent's shape."
-            )
+            raise NotAsAsked(f"An input of shape {wanted} got an adjoint of shape {has}.")
     return [np.array(adjoint, dtype=float) for adjoint in returned]

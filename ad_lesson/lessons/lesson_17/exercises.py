@@ -11,9 +11,11 @@ from ...exercises.dice import Dice
 from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked, Probe
 from ...exercises.growth import LOSES_DIGITS, VALUE_AND_SLOPE, draw_near_zero_or_far
 from ...exercises.probes import (
+    USUAL_DIGITS,
     Named,
     arrays,
     extremes,
+    formula,
     numbers,
 )
 from .optional import require_jax
@@ -106,6 +108,8 @@ def row_losses(loss: Function, w: Floats, X: Floats, y: Floats) -> Any:
 
 SQUARED_MISS = Named("(w @ row − target)²", lambda w, row, target: (w @ row - target) ** 2)
 PRODUCT = Named("target · (w @ row)", lambda w, row, target: target * (w @ row))
+WITH_A_BIAS = formula("lambda w, row, target: (w[:-1] @ row + w[-1] - target)**2")
+BY_LABEL = formula("lambda w, row, target: (w * row)[target]**2")
 SMALL_TABLE = np.array([1.0, 2]), np.array([[1.0, 0], [0, 1], [2, 3]]), np.array([0.0, 5, 7])
 
 
@@ -115,7 +119,14 @@ def draw_rows(dice: Dice) -> Probe:
         "lambda w, row, target: target / ({} + (w @ row)**2) + w @ w",
     )
     rows, columns = dice.choice([(1, 2), (2, 2), (3, 2), (4, 3)])  # JAX is slow on each new shape
-    return loss, dice.array(columns), dice.array(rows, columns), dice.array(rows)
+    w, X = dice.array(columns), dice.array(rows, columns)
+    if dice.growth == 1:
+        return BY_LABEL, w, X, dice.indices(rows, columns)
+    return loss, w, X, dice.array(rows)
+
+
+def draw_readings(dice: Dice) -> Probe:
+    return ((dice.array(dice.choice([2, 3, 7, 20])) + dice.number(decades=4)).round(4),)
 
 
 EXERCISES = {
@@ -186,12 +197,13 @@ EXERCISES = {
         probes=[
             (SQUARED_MISS, *SMALL_TABLE),
             (PRODUCT, *SMALL_TABLE),
+            (WITH_A_BIAS, np.array([1.0, 2, 3]), *SMALL_TABLE[1:]),
             *((SQUARED_MISS, *probe) for probe in arrays(2, (3, 2), 3)),
         ],
         observe=with_one_call,
         draw=draw_rows,
         draws=6,
-        digits=DIGITS_IN_32_BITS,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(row_losses, "Those are the losses of the rows. Map jax.grad(loss) instead."),
             Mistake(
@@ -217,9 +229,9 @@ EXERCISES = {
         probes=[(np.array([1.0, 3.0, 5.0]),), *arrays(2), *arrays(3)],
         observe=in_64_bits,
         planted=lambda x: np.sum(np.diff(x) ** 2) / len(x),
-        draw=lambda dice: (dice.array(dice.choice([2, 3, 7, 20]), decades=3),),
+        draw=draw_readings,
         draws=10,
-        digits=DIGITS_IN_32_BITS,
+        digits=USUAL_DIGITS,
         mistakes=[
             Mistake(
                 lambda x: np.mean((x - np.roll(x, 1)) ** 2),
