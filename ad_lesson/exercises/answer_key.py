@@ -71,7 +71,8 @@ def random_probes(exercise: Exercise, seed: int = 0) -> Iterator[Probe]:
         dice.growth = growth
         dice.end = (-1) ** place if growth > LAST_DRAWS else 0
         tries = map(exercise.draw, itertools.repeat(dice, MOST_TRIES))
-        probe = next((probe for probe in tries if isinstance(probe, tuple)), None)
+        with np.errstate(all="ignore"):  # those that are turned down may overflow
+            probe = next((probe for probe in tries if isinstance(probe, tuple)), None)
         if probe is None:
             raise ValueError(f"draw gave no probe in {MOST_TRIES} tries. It must return a tuple.")
         yield probe

@@ -5,15 +5,14 @@ Tracing each line would slow an answer several times over, and Windows has no al
 
 import ctypes
 import dis
-import inspect
-import itertools
+import functools
 import os
 import site
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 
 import numpy as np
@@ -27,6 +26,8 @@ LIBRARY_FOLDERS = (
     f"{site.getusersitepackages()}{os.sep}",  # where %pip puts JAX on a shared server
     "<frozen",
 )
+WANTED = threading.Event()  # wakes the watcher, which otherwise sleeps
+LOOKING = threading.Lock()
 
 
 class StillRunning(BaseException):
@@ -56,34 +57,52 @@ def call_within(seconds: float, work: Callable[[], object]) -> object:
 
 
 def _watched_by_a_thread(deadline: float, work: Callable[[], object]) -> object:
-    worker = threading.get_ident()
-    this_call = inspect.currentframe()
-    finished = threading.Event()
-
-    def is_in_a_loop() -> bool:
-        stack = (frame for frame, _ in traceback.walk_stack(sys._current_frames()[worker]))
-        inside = itertools.takewhile(lambda frame: frame is not this_call, stack)
-        return any(is_learners(frame) and _has_a_loop(frame.f_code) for frame in inside)
-
-    def stop(reason: type[StillRunning]) -> None:
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker), ctypes.py_object(reason))
-
-    def watch() -> None:
-        at_first = 0
-        while not finished.wait(SECONDS_BETWEEN_LOOKS):
-            at_first = at_first or _bytes_in_use()
-            if _bytes_in_use() > at_first + MOST_BYTES and is_in_a_loop():
-                stop(StillGrowing)
-            elif time.monotonic() > deadline and is_in_a_loop():
-                stop(StillRunning)
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
+    """The watcher looks for this function on the stack, and reads the deadline there."""
+    _start_the_watcher(os.getpid())
+    WANTED.set()
     try:
         return work()
     finally:
-        finished.set()
-        watcher.join()  # so that a late stop lands here, and not in the code that follows
+        with LOOKING:  # so that a late stop lands here, and not in the code that follows
+            pass
+
+
+@functools.cache
+def _start_the_watcher(process: int) -> None:
+    """One serves every call, because starting a thread takes longer than most probes do."""
+    threading.Thread(target=_watch, name="ad_lesson's time limit", daemon=True).start()
+
+
+def _watch() -> None:
+    bytes_at_first: dict[float, int] = {}  # of the calls that are running, by their deadlines
+    while WANTED.wait():
+        WANTED.clear()
+        time.sleep(SECONDS_BETWEEN_LOOKS)
+        with LOOKING:
+            loops = dict(_loops_being_watched())
+            bytes_at_first = {end: bytes_at_first.get(end) or _bytes_in_use() for end in loops}
+            for deadline, thread in loops.items():
+                if _bytes_in_use() > bytes_at_first[deadline] + MOST_BYTES:
+                    _raise_in(thread, StillGrowing)
+                elif time.monotonic() > deadline:
+                    _raise_in(thread, StillRunning)
+
+
+def _loops_being_watched() -> Iterator[tuple[float, int]]:
+    """The deadline and the thread of each call that is inside a loop of the learner's."""
+    for thread, innermost in sys._current_frames().items():
+        inside: list[FrameType] = []
+        for frame, _ in traceback.walk_stack(innermost):
+            if frame.f_code is _watched_by_a_thread.__code__:
+                WANTED.set()
+                if any(is_learners(inner) and _has_a_loop(inner.f_code) for inner in inside):
+                    yield frame.f_locals["deadline"], thread
+                break
+            inside.append(frame)
+
+
+def _raise_in(thread: int, reason: type[StillRunning]) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(reason))
 
 
 def _has_a_loop(code: CodeType) -> bool:
@@ -110,8 +129,8 @@ def _watched_at_each_round(deadline: float, work: Callable[[], object]) -> objec
     if not monitoring.get_tool(tool):
         monitoring.use_tool_id(tool, "ad_lesson")
         monitoring.set_events(tool, monitoring.events.JUMP)
-    monitoring.register_callback(tool, monitoring.events.JUMP, at_each_jump)
+    before = monitoring.register_callback(tool, monitoring.events.JUMP, at_each_jump)
     try:
         return work()
     finally:
-        monitoring.register_callback(tool, monitoring.events.JUMP, None)
+        monitoring.register_callback(tool, monitoring.events.JUMP, before)

@@ -142,7 +142,8 @@ EXERCISES = {
         solution=power,
         probes=POWERS,
         pairs=True,
-        draw=lambda dice: (dice.pair(decades=1), dice.length(0)),
+        # Floats, because a loop that squares whole numbers by mistake would outgrow the memory.
+        draw=lambda dice: ((dice.number(decades=1), dice.number()), dice.length(0)),
         mistakes=[
             Mistake(lambda I, n: power((I[0], 1), n), FORGOT_CHAIN),
             Mistake(

@@ -71,7 +71,7 @@ def draw_villages(dice: Dice) -> Probe | None:
     children = np.array([float(dice.randint(10, 60)) for _ in range(count)])
     ways = places - shortest_walks(places, children)
     distances = np.linalg.norm(ways, axis=1)
-    if distances.min() < 1:
+    if not distances.min() > 1:
         return None
     pulls = children / children.sum() / distances
     hessian = pulls.sum() * np.eye(2) - ways.T * (pulls / distances**2) @ ways

@@ -98,8 +98,7 @@ def draw_aim(dice: Dice) -> Probe | None:
         unit=unit,
     )
     probe = outcome, tidy(dice.number(decades=1) * unit), dice.number(decades=0)
-    with np.errstate(all="ignore"):
-        eighth, ninth = (newton(*probe, steps=steps) for steps in (8, 9))
+    eighth, ninth = (newton(*probe, steps=steps) for steps in (8, 9))
     return probe if abs(ninth - eighth) < 1e-9 and abs(ninth - probe[-1]) < 4 else None
 
 

@@ -43,6 +43,7 @@ CHOSEN = [
     written_out("u * (x + -1)", "u = x * y"),  # one entry of an adjoint is 0
     written_out("u * (x + -1.5)", "u = x * y"),  # the entries of one cancel
     written_out("x * t + y", "t = Tensor([[1, 2], [3, 4], [5, 6]])"),
+    written_out("x * t", "t = Tensor([1, 2])"),  # equal to x, but another tensor
     written_out("u * 0 + u * 1", "u = x * y"),
     Named("total(u + u, where u is x doubled nine times in that way)", doubled_ten_times),
     Named("total(x) + total(y)", lambda x, y: total(x) + total(y)),

@@ -226,7 +226,7 @@ EXERCISES = {
     ),
     "roughness": Exercise(
         solution=lambda x: np.mean(np.diff(x) ** 2),
-        probes=[(np.array([1.0, 3.0, 5.0]),), *arrays(2), *arrays(3)],
+        probes=[(np.array([1.0, 3.0, 5.0]),), (np.array([1.0, 1.0, 3.0]),), *arrays(2), *arrays(3)],
         observe=in_64_bits,
         planted=lambda x: np.sum(np.diff(x) ** 2) / len(x),
         draw=draw_readings,
