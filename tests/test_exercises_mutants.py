@@ -43,7 +43,7 @@ WITHIN_THE_TASK = {  # where a formula has a value on inputs that make no sense
     "pendulum_length": lambda period, error: error >= 0,
     "next_slopes": lambda angle, d_angle, d_speed, length, h: length > 0,
     "angles_at": lambda t, angle: min(np.diff(t)) >= 0,
-    "even_chance": lambda distances, counts, tries: min(np.diff(distances, prepend=0)) > 0,
+    "even_chance": lambda distances, counts, tries: min(np.diff(np.sort(distances), prepend=0)) > 0,
     "locate": lambda towers, distances, guess: len(np.unique(towers, axis=0)) == len(towers),
     "aim": lambda outcome, target, speed: (  # Newton's method has settled
         abs(outcome(known_exercises()["aim"].solution(outcome, target, speed)) - target) < 1e-14

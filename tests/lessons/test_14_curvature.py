@@ -352,3 +352,9 @@ def test_any_sound_fit_of_the_shots_passes_and_a_mean_is_named(names):
     for solver in names["newton"], by_bfgs, by_descent:
         assert check(shots_answer(solver))
     assert "a mean forgets" in check(shots_answer(by_bfgs, np.mean)).message
+
+
+def test_counts_and_readings_may_be_columns(names):
+    clicks, best = names["clicks"], names["best"]
+    assert names["surprise_of"](clicks[:, None])(best) == names["surprise_of"](clicks)(best)
+    assert names["squares"](best, clicks[:, None], 3) == names["squares"](best, clicks, 3)

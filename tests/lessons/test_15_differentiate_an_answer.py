@@ -297,3 +297,11 @@ def test_distances_in_a_column_give_the_same_spot():
     printed, towers = solved(LESSON, "locate")["locate"], np.array([[-5.0, 0], [0, 6], [4, -3]])
     row, column = (printed(towers, shaped([5.1, 5.9, 5]), [0, 0]) for shaped in (list, np.vstack))
     assert_allclose(column[0], row[0])
+
+
+def test_a_large_unknown_does_not_hide_a_small_one_that_is_not_solved(names):
+    def equation(u, p):
+        return np.stack([u[0] - 300, u[1] ** 2 - p])
+
+    with pytest.raises(AssertionError, match="does not solve"):
+        names["implicit_gradient"](equation, lambda u: u[1], [300, 2e-6], 1e-12)

@@ -94,7 +94,7 @@ def built(**stages):
     """The lesson's names, with these stages and the printed solutions of the others."""
     names = {"__name__": "learner", "np": np, "check": check}
     for cell in cells_of(LESSON):
-        if cell.source.startswith(("class Operators", "def tanh")):
+        if cell.source.startswith(("class Operators", "def as_tensor", "def tanh")):
             run_cell(cell.source, names)
     for source in (SOLUTIONS | stages).values():
         run_cell(source, names)
@@ -188,6 +188,8 @@ def test_the_printed_engine_is_right_or_raises_beyond_its_examples():
     for function in np.sum, np.mean, lambda x: np.dot(x, x):
         with pytest.raises(TypeError):
             function(row)
+    with pytest.raises(AssertionError, match="use its .value"):
+        row * (row != 0)
     wide = Tensor([[1, 2]])
     assert_allclose(backward(wide @ np.array([[3.0], [4.0]]), [wide]), [[[3, 4]]])
     network = [Tensor(array) for array in ([[1]], [0], [[2000, 0]], [0, 0])]

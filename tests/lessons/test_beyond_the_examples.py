@@ -101,6 +101,8 @@ def test_07_steps(unit):
     assert_allclose(
         names["exponentiated_step"](x, column(g), 0.1), special.softmax(np.log(x) - g / 10)
     )
+    for step in "sphere_step", "softmax_step":
+        assert_allclose(names[step](x, column(g), 0.1), names[step](x, g, 0.1))
     assert_allclose(names["corner_step"](column(x), g, 0.5), column([0.6, 0.15, 0.25]))
     assert_allclose(names["nearest_weights"](np.array([[0.9, 0.5, -0.2]])), [[0.7, 0.3, 0]])
 
@@ -126,6 +128,8 @@ def test_the_miniatures_refuse_what_they_cannot_follow(number):
     assert slope(lambda x: x**4, np.int64(10**7)) == 4e21
     with pytest.raises(TypeError, match="no arrays"):
         slope(lambda x: np.mean(x**2), np.ones(3))
+    with pytest.raises(TypeError):
+        slope(lambda x: None, 1.0)
     for f in lambda x: 5 * x if x == 2 else x, lambda x: x if x != 2 else 0, lambda x: x or 1:
         with pytest.raises(TypeError, match="equality"):
             slope(f, 2)
@@ -146,6 +150,18 @@ def test_09_the_school_on_any_map(unit, children):
 
     best = optimize.minimize(walked, [2, 2], method="Nelder-Mead", tol=1e-10).x
     assert_allclose(lesson(9)["school_site"](unit * places, children) / unit, best, atol=1e-4)
+
+
+def test_09_the_school_for_villages_along_a_road():
+    places = np.array([[2, 0.4], [9, 0.3], [1, 1], [4, 0.2], [10, 0.7]])
+    children = np.array([70, 90, 10, 70, 60])
+    best = optimize.minimize(
+        lambda site: children @ np.hypot(*(places - site).T),
+        [5, 1],
+        method="Nelder-Mead",
+        tol=1e-12,
+    )
+    assert_allclose(lesson(9)["school_site"](places, children), best.x, atol=1e-3)
 
 
 @pytest.mark.parametrize("unit", UNITS)
@@ -196,6 +212,11 @@ def test_12_labels_rows_and_pale_ink():
     for labels in column(classes), 2 * classes - 1:
         with pytest.raises(AssertionError, match="Labels"):
             names["loss"](network, points, labels)
+    assert names["surprise"](np.array([[1.0, 2], [3, 5]]), [False, True]) == pytest.approx(
+        0.7201, 1e-4
+    )
+    with pytest.raises(AssertionError, match="one label"):
+        names["train"](names["loss"], network, points, classes[:30], epochs=1)
     plain, labelled = (
         names["train"](names["loss"], network, points, labels, epochs=1)[1]
         for labels in (classes, relabelled(classes))
@@ -214,6 +235,8 @@ def test_13_long_gaps_blank_times_and_throws_that_do_not_settle():
     for length, gap in (0.8, 5.0), (0.8, -5.0), (0.25, 0.1):
         with pytest.raises(ArithmeticError, match="gap"):
             names["model"]([length, 0.1, 2, 0], np.array([0, gap]))
+    with pytest.raises(ArithmeticError, match="gap"):
+        names["model"]([1, 30, 1, 0], np.array([0, 0.1]))
     with pytest.raises(AssertionError, match="never cover"):
         names["fit_growing"](names["model"], np.array([0, np.nan]), np.zeros(2), [1, 0, 0, 0], 5.0)
     for target in 1e6, -1:

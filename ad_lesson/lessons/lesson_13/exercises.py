@@ -8,7 +8,7 @@ from ...autodiff import derivative
 from ...checks import Floats
 from ...exercises.dice import ANY_UNIT, Dice, tidy
 from ...exercises.exercise import Exercise, Function, Mistake, Probe
-from ...exercises.probes import USUAL_DIGITS, Named, extremes, numbers
+from ...exercises.probes import USUAL_DIGITS, Named, extremes, formula, numbers
 
 Acceleration = Callable[[float, float], float]
 State = tuple[float, float]
@@ -189,6 +189,8 @@ EXERCISES = {
             (Named("speed²", lambda speed: speed**2), 9.0, 2.0),
             (Named("exp(−speed)", lambda speed: np.exp(-speed)), 0.25, 1.0),
             *((THROW, target, 1.0) for target in (1.5, -0.7, 0.0, 3.0)),
+            *((THROW, target, 0.0) for target in (0.0, 0.9)),
+            (formula("lambda speed: speed + speed**3 / 1e12"), 3e6, 0.0),
         ],
         draw=draw_aim,
         draws=15,
