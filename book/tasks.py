@@ -19,7 +19,7 @@ TOGETHER: dict[str, list[Together]] = {
     "oscillation": [dict(c=[1], a=[-1.5, 0], omega=every(0.5, 0.5, 5), gamma=[-3, -1, 0, 3])],
     "descent": [
         dict(rate=[0.14, 0.5, 1.6], step=...),
-        dict(rate=..., omega=[9]),
+        dict(rate=..., omega=[3.1, 9]),
     ],
     "sphere": [dict(theta_1=every(5, -90, 90), theta_2=every(15, -180, 180))],
     "constrained_descent": [

@@ -150,6 +150,12 @@ WRONG = [  # with words that the feedback must hold
         "return gradient(end)(p)",
         "every round goes on the tape",
     ),
+    (
+        "settled_gradient",
+        SETTLED + "A, B = jacobian(update, argnums=(0, 1))(u, p)\na = g = gradient(score)(u)\n"
+        "for _ in range(300):\n    a = g + a @ A\nreturn a @ B",
+        "after about 300 rounds",
+    ),
     ("settled_gradient", "return np.cos(p)", "Work through this input"),
     ("locate", "return guess, np.cos(distances)", "Work through this input"),
     ("sweep_back", sweep("(s[i] or 1)*local"), "by hand"),

@@ -15,6 +15,7 @@ import pytest
 
 from ad_lesson.exercises import check, running
 from ad_lesson.exercises.course import known_exercises
+from ad_lesson.exercises.trial import trials_of
 
 from .test_exercises import defined_in_its_lesson, printed
 
@@ -35,6 +36,7 @@ OPERATORS = {
 }
 CONFUSED = "sin cos", "min max", "argmin argmax", "sum mean", "add sub", "variable constant"
 CONFUSED += "exp log", "mul add", "arcsin arccos", "zeros ones", "expm1 exp", "tanh tan"
+SLOW_FEEDBACK = "school_site", "network_loss", "mix_loss", "jax_growth"
 FRESH_INPUTS = 80
 WITHIN_THE_TASK = {  # where a formula has a value on inputs that make no sense
     "surprise_gradient": lambda x, counts: min(x) > 0,
@@ -43,7 +45,10 @@ WITHIN_THE_TASK = {  # where a formula has a value on inputs that make no sense
     "pendulum_length": lambda period, error: error >= 0,
     "next_slopes": lambda angle, d_angle, d_speed, length, h: length > 0,
     "angles_at": lambda t, angle: min(np.diff(t)) >= 0,
-    "even_chance": lambda distances, counts, tries: min(np.diff(np.sort(distances), prepend=0)) > 0,
+    "even_chance": lambda distances, counts, tries: (
+        min(np.diff(np.sort(distances), prepend=0)) > 0
+        and known_exercises()["even_chance"].solution(distances, counts, tries)[0] > 0
+    ),
     "locate": lambda towers, distances, guess: len(np.unique(towers, axis=0)) == len(towers),
     "aim": lambda outcome, target, speed: (  # Newton's method has settled
         abs(outcome(known_exercises()["aim"].solution(outcome, target, speed)) - target) < 1e-14
@@ -149,6 +154,13 @@ def fresh_cases(name):
     return cases
 
 
+def passes(function, name):
+    """Where the feedback is slow to work out, stop at the verdict."""
+    if name in SLOW_FEEDBACK:
+        return all(trial.passed for trial in trials_of(function, known_exercises()[name]))
+    return check(function, name).passed
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", known_exercises())
 def test_no_harmful_mutant_passes(name, monkeypatch):
@@ -158,7 +170,7 @@ def test_no_harmful_mutant_passes(name, monkeypatch):
     harmful, caught, near = [], 0, 10 * exercise.tolerance if name in SEARCHES else 1e-6
     for code in mutants(source):
         mutant = defined_in_its_lesson(name, code)
-        if not check(mutant, name).passed:
+        if not passes(mutant, name):
             caught += 1
         elif not all(
             same(result(exercise, mutant, x), true, near) for x, true in fresh_cases(name)

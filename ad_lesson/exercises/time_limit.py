@@ -3,7 +3,6 @@
 Tracing each line would slow an answer several times over, and Windows has no alarm signal.
 """
 
-import ctypes
 import dis
 import functools
 import os
@@ -102,6 +101,8 @@ def _loops_being_watched() -> Iterator[tuple[float, int]]:
 
 
 def _raise_in(thread: int, reason: type[StillRunning]) -> None:
+    import ctypes  # a browser never needs it
+
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(reason))
 
 

@@ -8,7 +8,7 @@ from ...autodiff import derivative
 from ...checks import Floats
 from ...exercises.dice import ANY_UNIT, Dice, tidy
 from ...exercises.exercise import Exercise, Function, Mistake, Probe
-from ...exercises.probes import USUAL_DIGITS, Named, extremes, formula, numbers
+from ...exercises.probes import USUAL_DIGITS, Named, extremes, numbers
 
 Acceleration = Callable[[float, float], float]
 State = tuple[float, float]
@@ -66,6 +66,8 @@ def newton(outcome: Function, target: float, speed: float, steps: int = 10) -> f
 
 
 TIMES = [[0, 0.1, 0.2, 0.5], [0, 0.1, 0.2, 0.3], [5, 5.2, 5.3, 5.35, 5.6], [-1, -0.9, -0.9, -0.6]]
+SQUARE = Named("speed²", lambda speed: speed**2)
+CUBIC = Named("speed³ + 2·speed", lambda speed: speed**3 + 2 * speed)
 THROW = Named("the angle 0.4 s after a throw", angle_after_a_throw)
 
 
@@ -186,11 +188,12 @@ EXERCISES = {
     "aim": Exercise(
         solution=newton,
         probes=[
-            (Named("speed²", lambda speed: speed**2), 9.0, 2.0),
+            (SQUARE, 9.0, 2.0),
             (Named("exp(−speed)", lambda speed: np.exp(-speed)), 0.25, 1.0),
             *((THROW, target, 1.0) for target in (1.5, -0.7, 0.0, 3.0)),
             *((THROW, target, 0.0) for target in (0.0, 0.9)),
-            (formula("lambda speed: speed + speed**3 / 1e12"), 3e6, 0.0),
+            *((SQUARE, target, 1e6) for target in (1.000003e12, 1.000005e12)),
+            *((CUBIC, target, 0.0) for target in (3.0, 5.0, 7.0)),
         ],
         draw=draw_aim,
         draws=15,

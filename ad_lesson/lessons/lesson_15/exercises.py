@@ -64,12 +64,14 @@ def settled_gradient(
     return adjoint @ by_p if through_p else adjoint
 
 
-def looped_gradient(update: Function, score: Function, start: Floats, p: Floats) -> Floats:
-    """The adjoint by a loop of its own, as long as the loop for the value."""
+def looped_gradient(
+    update: Function, score: Function, start: Floats, p: Floats, rounds: int
+) -> Floats:
+    """The adjoint by a loop of its own, with a fixed number of rounds."""
     u = settle(update, start, p)
     by_u, by_p = jacobian(update, argnums=(0, 1))(u, p)
     g = gradient(score)(u)
-    return settle(lambda adjoint, g: g + adjoint @ by_u, 0 * g, g) @ by_p
+    return settle(lambda adjoint, g: g + adjoint @ by_u, 0 * g, g, rounds) @ by_p
 
 
 def bearings(towers: Floats, distances: Floats, spot: Floats) -> tuple[Floats, Floats, Floats]:
@@ -248,10 +250,13 @@ EXERCISES = {
                 partial(settled_gradient, matrix_from=lambda J: np.eye(len(J)) - J),
                 "The adjoint's solve needs the transpose of the Jacobian.",
             ),
-            Mistake(
-                looped_gradient,
-                "That is the slope after 200 rounds. Here the value is settled from the start, "
-                "but the slope needs far longer. Solve for the adjoint instead.",
+            *(
+                Mistake(
+                    partial(looped_gradient, rounds=rounds),
+                    f"That is the slope after about {rounds} rounds. Here the value is settled "
+                    "from the start, but the slope needs far longer. Solve for the adjoint.",
+                )
+                for rounds in (200, 300, 400, 500)
             ),
             Mistake(
                 partial(settled_gradient, through_p=False),

@@ -166,7 +166,7 @@ EXERCISES = {
     ),
     "jax_growth": Exercise(
         solution=growth,
-        probes=[(1.0,), (0.0,), (-2.0,), (0.25,), (-0.25,), (0.005,), (-0.0005,)],
+        probes=[(1.0,), (0.0,), (-2.0,), (0.25,), (-0.25,), (0.005,), (-0.0005,), (-20.0,)],
         observe=value_and_slope,
         draw=draw_near_zero_or_far,
         draws=19,
