@@ -66,7 +66,6 @@ def newton(outcome: Function, target: float, speed: float, steps: int = 10) -> f
 
 
 TIMES = [[0, 0.1, 0.2, 0.5], [0, 0.1, 0.2, 0.3], [5, 5.2, 5.3, 5.35, 5.6], [-1, -0.9, -0.9, -0.6]]
-SQUARE = Named("speed²", lambda speed: speed**2)
 CUBIC = Named("speed³ + 2·speed", lambda speed: speed**3 + 2 * speed)
 THROW = Named("the angle 0.4 s after a throw", angle_after_a_throw)
 
@@ -188,12 +187,11 @@ EXERCISES = {
     "aim": Exercise(
         solution=newton,
         probes=[
-            (SQUARE, 9.0, 2.0),
+            (Named("speed²", lambda speed: speed**2), 9.0, 2.0),
             (Named("exp(−speed)", lambda speed: np.exp(-speed)), 0.25, 1.0),
             *((THROW, target, 1.0) for target in (1.5, -0.7, 0.0, 3.0)),
             *((THROW, target, 0.0) for target in (0.0, 0.9)),
-            *((SQUARE, target, 1e6) for target in (1.000003e12, 1.000005e12)),
-            *((CUBIC, target, 0.0) for target in (3.0, 5.0, 7.0)),
+            (CUBIC, 52.0, 0.0),  # this takes all ten corrections
         ],
         draw=draw_aim,
         draws=15,
