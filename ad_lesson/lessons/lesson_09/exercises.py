@@ -51,7 +51,8 @@ def shortest_walks(places: Floats, children: Floats) -> Floats:
     """Weiszfeld's method: the mean of the places, weighted by children ÷ distance, repeated."""
     site = places.mean(axis=0)
     for _ in range(200):
-        site = np.average(places, 0, children / np.linalg.norm(places - site, axis=1))
+        pulls = children / np.hypot(*(places - site).T)
+        site = pulls @ places / pulls.sum()
     return site
 
 
