@@ -4,6 +4,7 @@ from .dice import Dice, tidy
 from .exercise import Probe
 
 DECADES = range(-17, 2)  # from where 1 + x rounds to 1, to where eˣ is huge
+EDGES = 0.9, 0.09, -0.009, 0.0009  # a series is at its worst just inside the edge of its branch
 VALUE_AND_SLOPE = {"value": "", "slope": ""}
 LOSES_DIGITS = "Near 0, eˣ − 1 subtracts two almost equal numbers, and loses digits. Keep expm1."
 

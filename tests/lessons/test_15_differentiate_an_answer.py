@@ -305,3 +305,10 @@ def test_a_large_unknown_does_not_hide_a_small_one_that_is_not_solved(names):
 
     with pytest.raises(AssertionError, match="does not solve"):
         names["implicit_gradient"](equation, lambda u: u[1], [300, 2e-6], 1e-12)
+
+
+def test_a_large_unknown_does_not_end_the_search_early(names):
+    def loss(u, p):
+        return (u[0] - p) ** 2 + np.cosh(u[1] - 1)
+
+    assert_allclose(names["minimum_of"](loss, [1e12, 4], 1e12), [1e12, 1])

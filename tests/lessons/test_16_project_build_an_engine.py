@@ -195,6 +195,7 @@ def test_the_printed_engine_is_right_or_raises_beyond_its_examples():
     network = [Tensor(array) for array in ([[1]], [0], [[2000, 0]], [0, 0])]
     loss = names["network_loss"](*network, np.array([[9.0]]), np.array([1]))
     assert loss.value == pytest.approx(2000)
+    assert names["network_loss"](*network, np.array([[9.0]]), np.array([True])).value == loss.value
     for labels in [[1]], [-1]:
         with pytest.raises(AssertionError, match="Labels"):
             names["network_loss"](*network, np.array([[9.0]]), np.array(labels))

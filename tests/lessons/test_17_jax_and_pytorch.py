@@ -313,6 +313,7 @@ def test_a_bad_label_or_a_long_gap_gives_nan_and_no_wrong_number(names):
     for bad in labels + 8, labels - 1:
         assert np.isnan(jax.grad(names["loss"])(names["untrained"], inputs, bad)["W1"]).any()
     assert np.isnan(names["model"](names["p"], np.array([0, 5.0]))[-1])
+    assert np.isnan(names["model"]([0.8, 60, 1, 0], np.array([0, 0.05]))[-1])
 
 
 def gradients_by_loop(loss, w, X, y):

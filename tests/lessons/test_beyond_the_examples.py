@@ -107,6 +107,13 @@ def test_07_steps(unit):
     assert_allclose(names["nearest_weights"](np.array([[0.9, 0.5, -0.2]])), [[0.7, 0.3, 0]])
 
 
+def test_07_weights_in_a_square_table_and_bytes():
+    names, x, g = lesson(7), np.full((2, 2), 0.25), np.array([[1.0, 0], [2, 3]])
+    assert names["gap"](x, g) == 1.5
+    assert_allclose(names["corner_step"](x, g, 0.5), [[0.125, 0.625], [0.125, 0.125]])
+    assert_allclose(names["nearest_weights"](np.array([0, 200, 200], np.uint8)), [0, 0.5, 0.5])
+
+
 @pytest.mark.parametrize("root", ["root_until_close", "root_by_halving"])
 def test_08_roots(root):
     for x in 1e-18, 1e-12, 4215, 12345.0, 1e5, 1e30:
@@ -232,7 +239,7 @@ def test_12_labels_rows_and_pale_ink():
 
 def test_13_long_gaps_blank_times_and_throws_that_do_not_settle():
     names = lesson(13)
-    for length, gap in (0.8, 5.0), (0.8, -5.0), (0.25, 0.1):
+    for length, gap in (0.8, 5.0), (0.8, -5.0), (0.25, 0.1), (0.8, 0.1):
         with pytest.raises(ArithmeticError, match="gap"):
             names["model"]([length, 0.1, 2, 0], np.array([0, gap]))
     with pytest.raises(ArithmeticError, match="gap"):
@@ -242,5 +249,7 @@ def test_13_long_gaps_blank_times_and_throws_that_do_not_settle():
     for target in 1e6, -1:
         with pytest.raises(AssertionError, match="Not settled"):
             names["aim"](lambda speed: speed**2, target, 1.1)
+    with pytest.raises(AssertionError, match="Not settled"):
+        names["aim"](lambda speed: (speed - 1.7e9) ** 2 + 1, 0, 1.7e9 + 3)
     p, t = [0.8, 0.1, 2, 0, 0], names["swing"].t
     assert_allclose(names["sensor"](p, t - 1), names["sensor"](p, t), atol=1e-6)

@@ -7,12 +7,13 @@ import numpy as np
 from ...autodiff import derivative
 from ...exercises.dice import ANY_UNIT, Dice
 from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked, Probe
-from ...exercises.growth import LOSES_DIGITS, VALUE_AND_SLOPE, draw_near_zero_or_far
+from ...exercises.growth import EDGES, LOSES_DIGITS, VALUE_AND_SLOPE, draw_near_zero_or_far
 from ...exercises.probes import (
     FORGOT_CHAIN,
     USUAL_DIGITS,
     Named,
     extremes,
+    formula,
     numbers,
 )
 
@@ -74,7 +75,8 @@ EXERCISES = {
     "growth": Exercise(
         solution=growth(lambda x: 1 + x / 2),
         probes=[
-            (x,) for x in (0.0, 1.0, -1.0, 2.5, -4.0, 0.3, -0.05, 0.005, -0.0005, 1e-14, -1e-14)
+            (x,)
+            for x in (0.0, 1.0, -1.0, 2.5, -4.0, 0.3, -0.05, 0.005, -0.0005, 1e-14, -1e-14, *EDGES)
         ],
         observe=value_and_slope,
         planted=growth(lambda x: 1.0),
@@ -103,6 +105,7 @@ EXERCISES = {
             (QUARTIC, 1.0),
             *((f, x) for f in (QUARTIC, LOPSIDED) for (x,) in numbers(1, size=5)),
             *((LOPSIDED, x) for x in (0.0, 0.69)),
+            (formula("np.cos"), 0.5),  # here the step climbs, as the solution's note shows
         ],
         symbols={"g": "Here g is the derivative of f. Define it first: g = derivative(f)"},
         draw=draw_bowl_and_guess,
@@ -119,6 +122,11 @@ EXERCISES = {
             Mistake(
                 lambda f, x: -derivative(f)(x) / derivative(f, order=2)(x),
                 "That is the step. Add it to x, and return where it lands.",
+            ),
+            Mistake(
+                newton(lambda value, slope, curvature: -slope / abs(curvature)),
+                "That ignores the sign of f″. It is a fair cure, but the task asks for the plain "
+                "step, even where that climbs.",
             ),
         ],
     ),

@@ -9,7 +9,7 @@ import numpy as np
 from ...checks import Floats
 from ...exercises.dice import Dice
 from ...exercises.exercise import Exercise, Function, Mistake, NotAsAsked, Probe
-from ...exercises.growth import LOSES_DIGITS, VALUE_AND_SLOPE, draw_near_zero_or_far
+from ...exercises.growth import EDGES, LOSES_DIGITS, VALUE_AND_SLOPE, draw_near_zero_or_far
 from ...exercises.probes import (
     USUAL_DIGITS,
     Named,
@@ -166,7 +166,17 @@ EXERCISES = {
     ),
     "jax_growth": Exercise(
         solution=growth,
-        probes=[(1.0,), (0.0,), (-2.0,), (0.25,), (-0.25,), (0.005,), (-0.0005,), (-20.0,)],
+        probes=[
+            (1.0,),
+            (0.0,),
+            (-2.0,),
+            (0.25,),
+            (-0.25,),
+            (0.005,),
+            (-0.0005,),
+            (-20.0,),
+            *zip(EDGES),
+        ],
         observe=value_and_slope,
         draw=draw_near_zero_or_far,
         draws=19,
