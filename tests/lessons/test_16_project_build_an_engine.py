@@ -249,7 +249,7 @@ def backward(output, inputs):
             parent.grad = getattr(parent, "grad", 0) + vjp(tensor.grad)
     return [x.grad for x in inputs]
 """
-PICKED = "scores[np.arange(len(labels)), labels]"
+PICKED = "scores[np.arange(len(labels)), np.array(labels, dtype=int)]"
 
 
 @pytest.mark.parametrize(
