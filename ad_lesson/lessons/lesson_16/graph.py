@@ -35,7 +35,7 @@ class Graph:
             if tensor not in self.copies:
                 links = [self._link(tensor, parent, vjp) for parent, vjp in tensor.links]
                 array = self.arrays.setdefault(repr(tensor.value.tolist()), tensor.value.copy())
-                self.copies[tensor] = new_tensor(self.stage, array, links)
+                self.copies[tensor] = new_tensor(self.stage, array, links or ())
         return output
 
     def _link(self, tensor: Tensor, parent: Tensor, vjp: ArrayFunction) -> tuple[Any, Function]:
