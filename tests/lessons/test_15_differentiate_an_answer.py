@@ -312,3 +312,12 @@ def test_a_large_unknown_does_not_end_the_search_early(names):
         return (u[0] - p) ** 2 + np.cosh(u[1] - 1)
 
     assert_allclose(names["minimum_of"](loss, [1e12, 4], 1e12), [1e12, 1])
+
+
+def test_the_constraint_lowers_the_held_out_error(names):
+    p = -3.0
+    for _ in range(13):
+        mix = names["best_weights"](names["penalised"], 12, p)
+        p -= 50 * names["weights_gradient"](names["penalised"], names["held_out_error"], mix, p)
+    assert round(names["held_out_error"](mix), 3) == 0.121
+    assert round(optimize.minimize_scalar(names["error_at"], bounds=(-7, 3)).fun, 3) == 0.137
